@@ -1,0 +1,39 @@
+// A subcommand as data: its help, its options and what it does.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+namespace gridmarket::cli {
+
+enum ExitCode { kSuccess = 0, kFailure = 1, kBadInput = 2 };
+
+struct Option {
+  /// Where the value lands. A bool is a flag, a plain string must be given, and a vector gathers
+  /// every use of an option or all the remaining arguments.
+  using Target =
+      std::variant<bool*, std::string*, std::optional<std::string>*, std::optional<std::int64_t>*,
+                   std::optional<double>*, std::vector<std::string>*>;
+
+  /// "--seed", or "SCENARIO" for an argument by position.
+  std::string name;
+  /// What stands for the value in help, such as "N".
+  std::string value;
+  std::string help;
+  Target target;
+};
+
+struct Command {
+  std::string name;
+  std::string summary;
+  std::string example;
+  std::vector<Option> options;
+  /// Returns the exit code. It owns what the options point to.
+  std::function<int()> run;
+};
+
+}  // namespace gridmarket::cli

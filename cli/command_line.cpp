@@ -1,0 +1,118 @@
+#include "cli/command_line.hpp"
+
+#include <fmt/core.h>
+#include <CLI/CLI.hpp>
+
+#include "market/input_error.hpp"
+
+namespace gridmarket::cli {
+namespace {
+
+void declare(CLI::App& app, const Option& option, bool* flag) {
+  app.add_flag(option.name, *flag, option.help);
+}
+
+void declare(CLI::App& app, const Option& option, std::string* text) {
+  app.add_option(option.name, *text, option.help)->type_name(option.value)->required();
+}
+
+void declare(CLI::App& app, const Option& option, std::vector<std::string>* list) {
+  // Taken as raw results, because CLI11 would split a value that looks like "[a,b]".
+  const auto keep = [list](const CLI::results_t& values) {
+    *list = values;
+    return true;
+  };
+  CLI::Option* declared = app.add_option(option.name, keep, option.help)->type_name(option.value);
+  declared->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
+  if (declared->get_positional()) {
+    declared->expected(CLI::detail::expected_max_vector_size)->allow_extra_args(false);
+  }
+}
+
+template <class Value>
+void declare(CLI::App& app, const Option& option, std::optional<Value>* target) {
+  const auto keep = [target](const Value& value) { *target = value; };
+  app.add_option_function<Value>(option.name, keep, option.help)->type_name(option.value);
+}
+
+template <class Named>
+std::vector<std::string_view> names_of(const std::vector<Named>& all) {
+  std::vector<std::string_view> names;
+  names.reserve(all.size());
+  for (const Named& each : all) {
+    names.emplace_back(each.name);
+  }
+  return names;
+}
+
+int run_command(const Command& command, int argc, char** argv) {
+  CLI::App app(command.summary, "gridmarket " + command.name);
+  app.footer("Example:\n  " + command.example);
+  app.allow_extras();
+  for (const Option& option : command.options) {
+    std::visit([&](auto* target) { declare(app, option, target); }, option.target);
+  }
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::CallForHelp&) {
+    fmt::print("{}", app.help());
+    return kSuccess;
+  } catch (const CLI::ParseError& error) {
+    throw InputError(fmt::format("{}; see 'gridmarket {} --help'", error.what(), command.name));
+  }
+  for (const std::string& extra : app.remaining()) {
+    if (!extra.starts_with('-')) {
+      throw InputError(fmt::format("unexpected argument '{}'", extra));
+    }
+    if (extra != "--") {
+      throw unknown("option", extra.substr(0, extra.find('=')), names_of(command.options));
+    }
+  }
+  return command.run();
+}
+
+void print_overview(std::FILE* stream, const std::vector<Command>& commands) {
+  fmt::print(stream, "A peer-to-peer market for computing, simulated or real\n");
+  fmt::print(stream, "Usage: gridmarket COMMAND [OPTIONS], or --help, or --version\n\n");
+  for (const Command& command : commands) {
+    fmt::print(stream, "  {:<14}{}\n", command.name, command.summary);
+  }
+  fmt::print(stream, "\nExample:\n  gridmarket sim examples/dirssg.toml --out out\n");
+}
+
+int dispatch(const std::vector<Command>& commands, int argc, char** argv) {
+  if (argc < 2) {
+    print_overview(stderr, commands);
+    return kBadInput;
+  }
+  const std::string_view name = argv[1];
+  if (name == "--help" || name == "-h" || name == "help") {
+    print_overview(stdout, commands);
+    return kSuccess;
+  }
+  if (name == "--version") {
+    fmt::print("gridmarket {}\n", GRIDMARKET_VERSION);
+    return kSuccess;
+  }
+  const auto command = std::ranges::find(commands, name, &Command::name);
+  if (command == commands.end()) {
+    throw unknown("command", name, names_of(commands));
+  }
+  return run_command(*command, argc - 1, argv + 1);
+}
+
+}  // namespace
+
+int run_command_line(const std::vector<Command>& commands, int argc, char** argv) {
+  try {
+    return dispatch(commands, argc, argv);
+  } catch (const InputError& error) {
+    fmt::print(stderr, "gridmarket: {}\n", error.what());
+    return kBadInput;
+  } catch (const std::exception& error) {
+    fmt::print(stderr, "gridmarket: {}\n", error.what());
+    return kFailure;
+  }
+}
+
+}  // namespace gridmarket::cli

@@ -1,0 +1,9 @@
+#include "cli/commands.hpp"
+
+namespace gridmarket::cli {
+
+std::vector<Command> all_commands() {
+  return {};
+}
+
+}  // namespace gridmarket::cli

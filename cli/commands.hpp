@@ -1,0 +1,13 @@
+// The list of subcommands.
+#pragma once
+
+#include <vector>
+
+#include "cli/command.hpp"
+
+namespace gridmarket::cli {
+
+/// In the order that help shows them.
+std::vector<Command> all_commands();
+
+}  // namespace gridmarket::cli

@@ -1,0 +1,90 @@
+// The settings that a participant trades by: a value for each slot, and the slots' parameters.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "market/bytes.hpp"
+#include "market/time.hpp"
+
+namespace gridmarket {
+
+/// The events on which a resource recomputes its price.
+struct RepriceEvents {
+  bool acceptance = true;
+  bool completion = true;
+  bool time_slice = true;
+};
+
+/// Of the `weighted` selection.
+struct WeightedRules {
+  double cpu_weight = 6;
+  double memory_weight = 4;
+  double least_gigahertz = 1;
+  Bytes least_memory{256'000'000};
+};
+
+/// Of the `kapac` admission.
+struct KapacRules {
+  int neighbours = 5;
+  double similarity = 0.1;
+  double availability = 0.5;
+};
+
+/// Of the `ant-colony` selection.
+struct ColonyRules {
+  int ants = 10;
+  int rounds = 20;
+  double alpha = 1;
+  double beta = 2;
+  double evaporation = 0.1;
+};
+
+/// The defaults are the `dirssg` preset.
+struct Rules {
+  std::string preset = "dirssg";
+
+  std::string binding = "on-arrival";
+  /// A policy's name, or else a formula.
+  std::string pricing = "load";
+  std::string admission = "guarantee";
+  std::string scheduler = "time-shared";
+  std::string selection = "cost";
+  std::string discovery = "pull";
+  std::string auction = "none";
+  std::string matching = "exact";
+  std::string aggregation = "categorized";
+
+  /// How many resources a broker approaches for one task.
+  int quotes = 8;
+  /// How long a broker waits after every resource has refused.
+  Duration retry = 5s;
+  /// How long late binding gathers calls, beyond the round trip.
+  Duration call_window = 100ms;
+  Duration auction_window = 1s;
+
+  /// The load above which the `load` price rises with the square.
+  double threshold = 0.7;
+  /// The divisor of that square. Absent, it is 10 ÷ the base price.
+  std::optional<double> steepness;
+  RepriceEvents reprice_on;
+  Duration time_slice = 10s;
+
+  /// A turn of the `round-robin` scheduler.
+  Duration quantum = 1s;
+
+  /// The period of keep-alives and of pushed reports; 0 turns them off.
+  Duration keep_alive = 30s;
+  /// The shortest lease on an attempt; 0 turns leases off.
+  Duration lease = 0s;
+
+  WeightedRules weighted;
+  KapacRules kapac;
+  ColonyRules colony;
+};
+
+/// Fills every slot of `rules` from a preset, and leaves its parameters. Throws InputError.
+void apply_preset(Rules& rules, std::string_view preset);
+
+}  // namespace gridmarket

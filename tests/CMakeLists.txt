@@ -1,0 +1,24 @@
+find_package(doctest REQUIRED)
+find_package(rapidcheck REQUIRED)
+
+file(GLOB support CONFIGURE_DEPENDS support/*.cpp)
+add_library(test_support STATIC ${support})
+set_source_files_properties(support/main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+target_include_directories(test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(test_support PUBLIC doctest::doctest rapidcheck gridmarket::market)
+target_compile_definitions(test_support
+  PUBLIC DOCTEST_CONFIG_SUPER_FAST_ASSERTS
+  PRIVATE GRIDMARKET_BINARY="$<TARGET_FILE:gridmarket>" GRIDMARKET_SOURCE="${PROJECT_SOURCE_DIR}")
+
+# gridmarket_tests(FOLDER LIBRARY...) makes one program, FOLDER_tests, of a folder's tests.
+function(gridmarket_tests folder)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  add_executable(${folder}_tests ${sources})
+  target_link_libraries(${folder}_tests PRIVATE test_support ${ARGN})
+  # The product is optimised; optimising its tests would only slow the build.
+  target_compile_options(${folder}_tests PRIVATE -O0)
+  add_test(NAME ${folder} COMMAND ${folder}_tests)
+  set_tests_properties(${folder} PROPERTIES TIMEOUT 900)
+endfunction()
+
+gridmarket_tests(market gridmarket::market)
