@@ -1,0 +1,86 @@
+// A command that an executor is to run, and how it ended.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "market/bytes.hpp"
+#include "market/ids.hpp"
+#include "market/time.hpp"
+#include "nodes/execution/limits.hpp"
+
+namespace gridmarket::nodes {
+
+/// A stream up to this size stays in memory.
+inline constexpr Bytes kSmallStream{16 << 10};
+
+struct Job {
+  /// Items with the same buyer and job number may follow one another in a warm sandbox.
+  ContractId contract;
+  /// The program and its arguments. No shell reads them.
+  std::vector<std::string> command;
+  /// NAME=VALUE each. PATH and HOME are added unless given; nothing else is.
+  std::vector<std::string> environment;
+  Limits limits;
+  /// A folder whose contents are copied into the working folder, or empty. It is left as it is.
+  std::filesystem::path inputs;
+  /// Files and folders to collect, relative to the working folder.
+  std::vector<std::string> outputs;
+  /// Where large streams and outputs go: a folder of this attempt's own, on the file system of the
+  /// executor's scratch folder. It is made only if needed, and is the caller's to sync and remove.
+  std::filesystem::path results;
+  /// Device files that this job may open.
+  std::vector<std::filesystem::path> devices;
+  /// How much of the start of each stream is also passed on while the job runs.
+  Bytes live;
+
+  GRIDMARKET_FIELDS(contract, command, environment, limits, inputs, outputs, results, devices, live)
+};
+
+enum class Stream : std::uint8_t { out, err };
+
+/// All that a job wrote to one stream: in `text` if it is small, and otherwise in `file`.
+struct Captured {
+  Bytes size;
+  std::string text;
+  std::filesystem::path file;
+
+  GRIDMARKET_FIELDS(size, text, file)
+};
+
+enum class Ending : std::uint8_t {
+  exited,
+  signalled,
+  /// By Executor::stop.
+  stopped,
+  over_limit,
+  /// It exited with 0, but an output is absent or is no plain file or folder.
+  missing_output,
+  /// Its command never ran. The attempt is lost, and earns nothing.
+  not_started,
+  /// Its sandbox, machine or allocation went away. The attempt is lost, and earns nothing.
+  lost,
+};
+
+struct JobEnd {
+  ContractId contract;
+  Ending ending = Ending::exited;
+  /// As a shell gives it: the exit code, or 128 plus the signal.
+  int code = 0;
+  /// Which one, if it ended over a limit.
+  Limit limit = Limit::none;
+  /// Why it ended, for its user to read. Empty if it exited.
+  std::string cause;
+  /// On the monotonic clock, without queueing or staging.
+  Duration ran{};
+  Captured out;
+  Captured err;
+  /// A folder under Job::results with each collected output at its own path, or empty if there are
+  /// none. It holds only plain files and folders. Failed jobs have their outputs collected too.
+  std::filesystem::path outputs;
+
+  GRIDMARKET_FIELDS(contract, ending, code, limit, cause, ran, out, err, outputs)
+};
+
+}  // namespace gridmarket::nodes

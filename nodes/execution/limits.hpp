@@ -1,0 +1,29 @@
+// What a job may use.
+#pragma once
+
+#include "market/bytes.hpp"
+#include "market/time.hpp"
+
+namespace gridmarket::nodes {
+
+/// The time between SIGTERM and SIGKILL for a job that is stopped.
+inline constexpr Duration kStopGrace = 2s;
+
+struct Limits {
+  int cores = 1;
+  /// Processes and threads at once.
+  int processes = 1024;
+  Bytes memory{std::int64_t{1} << 30};
+  Duration time = 24h;
+  /// The working folder and /tmp together, inputs included.
+  Bytes disk{std::int64_t{16} << 30};
+  /// Standard output and standard error together.
+  Bytes output{std::int64_t{256} << 20};
+
+  bool operator==(const Limits&) const = default;
+  GRIDMARKET_FIELDS(cores, processes, memory, time, disk, output)
+};
+
+enum class Limit : std::uint8_t { none, time, memory, processes, disk, output };
+
+}  // namespace gridmarket::nodes

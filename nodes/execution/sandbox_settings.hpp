@@ -1,0 +1,24 @@
+// What a node's owner decides about the sandbox.
+#pragma once
+
+#include <filesystem>
+#include <vector>
+
+#include "market/fields.hpp"
+
+namespace gridmarket::nodes {
+
+struct SandboxSettings {
+  /// Holds the jobs' working folders. It is the executor's alone, which makes and empties it.
+  std::filesystem::path scratch;
+  /// Folders that jobs may read besides the system's.
+  std::vector<std::filesystem::path> readable;
+  /// Folders that jobs never see, even under a readable one: the node's own above all.
+  std::vector<std::filesystem::path> hidden;
+  /// Without the sandbox a job keeps its limits, but can do whatever the node's user can.
+  bool enabled = true;
+
+  GRIDMARKET_FIELDS(scratch, readable, hidden, enabled)
+};
+
+}  // namespace gridmarket::nodes

@@ -1,0 +1,34 @@
+// The back end that runs jobs in the allocations of a Slurm partition.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "nodes/execution/executor.hpp"
+#include "nodes/execution/sandbox_settings.hpp"
+
+namespace gridmarket::nodes {
+
+struct SlurmSettings {
+  /// Empty for the cluster's default.
+  std::string partition;
+  /// A Slurm reservation kept for this node. Only with one does it back promises.
+  std::string reservation;
+  /// More options for sbatch, such as --account=physics.
+  std::vector<std::string> options;
+  /// How long an allocation with no job is kept for the next.
+  Duration linger = 30s;
+};
+
+/// The scratch folder, the jobs' inputs and results, and this program must have the same paths on
+/// the cluster's machines. Asks Slurm for its capacity before it returns, and offers no cores while
+/// Slurm does not answer.
+std::unique_ptr<Executor> make_slurm_executor(SlurmSettings slurm, SandboxSettings sandbox,
+                                              JobEvents events);
+
+/// Asks Slurm whether it would take a job, which lasts some seconds if Slurm is down.
+std::optional<Trouble> check_slurm(const SlurmSettings& slurm);
+
+}  // namespace gridmarket::nodes
