@@ -1,0 +1,15 @@
+// Tells a question that makes no sense on a grid from one that merely has no answer there.
+#pragma once
+
+#include <span>
+
+#include "market/matching/grammar.hpp"
+
+namespace gridmarket {
+
+/// Both throw InputError for an attribute that is neither well known nor on any of `resources`,
+/// and for units that none of them measures it in.
+void check_sense(const Condition& condition, std::span<const Attributes* const> resources);
+void check_sense(const Preference& preference, std::span<const Attributes* const> resources);
+
+}  // namespace gridmarket
