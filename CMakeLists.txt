@@ -15,6 +15,8 @@ include(cmake/Layers.cmake)
 
 add_subdirectory(market)
 add_subdirectory(formats)
+add_subdirectory(protocols)
+add_subdirectory(nodes)
 add_subdirectory(cli)
 
 include(CTest)

@@ -1,4 +1,6 @@
 find_package(doctest REQUIRED)
+find_package(LibArchive REQUIRED)
+find_package(OpenSSL 3 REQUIRED)
 find_package(rapidcheck REQUIRED)
 
 file(GLOB support CONFIGURE_DEPENDS support/*.cpp)
@@ -22,3 +24,5 @@ function(gridmarket_tests folder)
 endfunction()
 
 gridmarket_tests(market gridmarket::market)
+gridmarket_tests(protocols gridmarket::protocols)
+gridmarket_tests(nodes gridmarket::nodes OpenSSL::SSL LibArchive::LibArchive)

@@ -1,0 +1,90 @@
+// Who belongs to a grid: the keys that a chain of admissions leads to from its founder.
+#pragma once
+
+#include <map>
+#include <set>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "nodes/identity/record.hpp"
+
+namespace gridmarket::nodes {
+
+inline constexpr std::size_t kMaxRosterRecords = 20'000;
+/// How many invitations may lie between the founder and a member.
+inline constexpr std::size_t kMaxInvitationChain = 64;
+
+struct Member {
+  Party party{};
+  PublicKey key{};
+  /// Unique in the roster. One who asks for a name that is taken gets "NAME~ID".
+  std::string name;
+  bool admin = false;
+  bool revoked = false;
+  /// kNobody for the founder.
+  Party inviter{};
+  /// The first of the members that are joined to this one by `invite --own`.
+  Party owner{};
+};
+
+/// Rosters that merge the same records agree, with one exception: of two records that cannot both
+/// hold, as when two admins revoke each other at once, each roster follows the one it met first.
+class Roster {
+ public:
+  static Roster found(const Key& founder, const std::string& name);
+  /// From the records() of a roster. Throws InputError unless they start with a founder.
+  explicit Roster(std::span<const Record> records);
+
+  const PublicKey& grid() const { return grid_; }
+  /// Revoked members too, whose names the books still need.
+  const std::map<Party, Member>& members() const { return members_; }
+  /// The member, revoked or not, or null.
+  const Member* find(Party party) const;
+  /// By name or by ID. Throws InputError, with the nearest name.
+  const Member& named(std::string_view name_or_id) const;
+
+  /// Whether this is a member that is not revoked.
+  bool admits(Party party) const;
+  bool admits(const PublicKey& key) const;
+  bool same_owner(Party a, Party b) const;
+  /// Those not revoked.
+  int admin_count() const;
+
+  /// These throw InputError where `admin` has no such right.
+  void check_may_invite(Party admin) const;
+  Record admit(const Key& admin, Admission admission);
+  Record revoke(const Key& admin, Party member);
+
+  /// Takes in the records that hold, up to the first forgery, and returns those that were new.
+  std::vector<Record> merge(std::span<const Record> records);
+  bool contains(const Record& record) const { return digests_.contains(digest_of(record)); }
+
+  /// Each comes after the admission of its signer.
+  const std::vector<Record>& records() const { return records_; }
+  /// The admissions that lead from the founder to `member`.
+  std::vector<Record> chain_to(Party member) const;
+  /// Equal for rosters with the same records, in whatever order.
+  const Digest& summary() const { return summary_; }
+
+ private:
+  void check_admin(Party party, std::string_view action) const;
+  Record issue(const Key& admin, Statement statement);
+  bool may_follow(const Record& record) const;
+  bool is_disowned(const Record& record) const;
+  void append(const Record& record);
+  void enrol(const Admission& admission, const Member* inviter);
+  void drop_disowned();
+
+  PublicKey grid_{};
+  std::vector<Record> records_;
+  std::set<Digest> digests_;
+  Digest summary_{};
+  std::map<Party, Member> members_;
+  std::map<std::string, Party, std::less<>> names_;
+  /// Places in records_, by the member concerned.
+  std::map<Party, std::size_t> admissions_;
+  std::multimap<Party, std::size_t> revocations_;
+};
+
+}  // namespace gridmarket::nodes

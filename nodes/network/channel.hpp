@@ -1,0 +1,46 @@
+// The streams of messages that share a link, and the limits that links keep.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "market/time.hpp"
+
+namespace gridmarket::nodes {
+
+/// Rises with every change to the frames or to any message in them.
+inline constexpr std::uint8_t kProtocolVersion = 1;
+
+/// Channels from 128 up are bulk: they wait for all others. Numbers not named here are free.
+enum class Channel : std::uint8_t {
+  kGreetings = 0,
+  kControl = 1,
+  kParcelRequests = 2,
+  kParcelChunks = 128,
+};
+
+constexpr bool is_bulk(Channel channel) {
+  return channel >= Channel::kParcelChunks;
+}
+
+inline constexpr std::size_t kMaxFrameBytes = 1 << 20;
+/// The largest frame from a peer that has not yet shown that it is a member.
+inline constexpr std::size_t kMaxGreetingBytes = 16 << 10;
+
+struct LinkLimits {
+  /// To connect, shake hands and show membership.
+  Duration greeting_time = 10s;
+  /// A link is closed when it has taken none of our waiting bytes for this long.
+  Duration stall_time = 30s;
+  /// A link is closed when it has been unused for this long, if either side can open another.
+  Duration idle_time = 30s;
+  /// Past these, the least recently used link and the oldest stranger make room.
+  std::size_t links = 512;
+  std::size_t strangers = 128;
+  /// Bytes that may wait for one peer, counted apart for bulk and for the other channels.
+  std::size_t queue_bytes = 20 << 20;
+  /// A faster peer is read more slowly.
+  int frames_per_second = 100'000;
+};
+
+}  // namespace gridmarket::nodes

@@ -1,0 +1,23 @@
+// Redeems a token with its issuer.
+#pragma once
+
+#include <string>
+
+#include "nodes/identity/roster.hpp"
+#include "nodes/identity/token.hpp"
+#include "nodes/network/channel.hpp"
+
+namespace gridmarket::nodes {
+
+struct Joined {
+  Roster roster;
+  /// The member at the token's address.
+  Party issuer{};
+};
+
+/// Blocks for at most `patience`, and is safe to repeat with the same key. Throws InputError when
+/// the issuer refuses or is not the one in the token, and std::runtime_error when none answers.
+Joined join(const Key& key, const std::string& name, const Token& token,
+            Duration patience = LinkLimits{}.greeting_time);
+
+}  // namespace gridmarket::nodes

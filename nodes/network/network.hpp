@@ -1,0 +1,67 @@
+// Carries opaque messages between the members of a grid, over mutual TLS.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "market/ids.hpp"
+#include "nodes/identity/membership.hpp"
+#include "nodes/network/channel.hpp"
+#include "nodes/network/endpoint.hpp"
+
+namespace gridmarket::nodes {
+
+struct Delivery {
+  /// A member, by its certificate.
+  Party from{};
+  std::string bytes;
+  /// Our clock less the sender's, for decode().
+  Duration shift{};
+};
+
+/// Runs on the network's thread, which reads nothing meanwhile. If it throws, the link is closed.
+using Receiver = std::function<void(Delivery)>;
+
+struct NetworkSettings {
+  /// Port 0 takes a free one. Without an endpoint, the node only dials out.
+  std::optional<Endpoint> listen;
+  /// Stamps frames, and tells when tokens expire.
+  std::function<Time()> clock;
+  /// Runs on the network's thread when members came or were revoked.
+  std::function<void()> roster_changed;
+  LinkLimits limits;
+};
+
+class Switchboard;
+
+/// Messages may be lost, as when a link breaks, but those of one channel arrive in order on a link.
+/// Links open on demand, carry both directions, and spread the roster. Any thread may call this.
+class Network {
+ public:
+  /// Takes the port, or throws InputError. `membership` must outlive the network.
+  Network(Membership& membership, NetworkSettings settings);
+  ~Network();
+
+  /// Call before start(). Messages on a channel with no receiver are dropped.
+  void receive(Channel channel, Receiver receiver);
+  void start();
+  /// Writes what the sockets will take at once, and closes them. No callback runs afterwards.
+  void stop();
+
+  /// With the port that was taken.
+  const std::optional<Endpoint>& listening() const;
+
+  /// Says where to dial `party` from now on.
+  void locate(Party party, const Endpoint& address);
+  /// Never blocks. False if the message is too large or the peer's queue is full.
+  bool send(Party to, Channel channel, std::string bytes);
+  /// Closes the link to `party`, with all that waits for it. The next message opens another.
+  void drop(Party party);
+
+ private:
+  std::unique_ptr<Switchboard> switchboard_;
+};
+
+}  // namespace gridmarket::nodes

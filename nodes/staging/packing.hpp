@@ -1,0 +1,55 @@
+// Packs files and folders into a tar archive, and unpacks one that a stranger may have made.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "market/bytes.hpp"
+
+namespace gridmarket::nodes {
+
+inline constexpr int kMaxParcelDepth = 64;
+
+struct ParcelLimits {
+  Bytes size{std::int64_t{256} << 30};
+  /// Files, folders and links.
+  std::int64_t entries = 1'000'000;
+};
+
+/// A file or folder, and the relative path that it has in a parcel.
+struct ParcelItem {
+  std::filesystem::path source;
+  std::filesystem::path name;
+};
+
+/// `name` in normal form. Throws InputError if it is absolute or has a "..".
+std::filesystem::path confined(const std::filesystem::path& name);
+
+/// The item `name` in a folder that a job wrote. Throws InputError if it is missing, or if it or a
+/// link on the way to it leaves the folder.
+ParcelItem item_within(const std::filesystem::path& folder, const std::filesystem::path& name);
+
+/// Writes to the open file `archive`. An item that is a link is followed; links inside a folder are
+/// kept. Throws InputError for a missing item, a device or pipe, a link that leaves, or a limit.
+void pack_archive(std::span<const ParcelItem> items, int archive, const ParcelLimits& limits = {});
+
+struct Unpacking {
+  /// Made if it is missing. Folders in it are added to, and files never replaced.
+  std::filesystem::path folder;
+  /// Takes everything if a file is in the way in `folder`. Files in this one are replaced.
+  std::optional<std::filesystem::path> otherwise;
+  /// If given, the archive may hold only these paths and what is under them.
+  std::optional<std::vector<std::string>> only;
+  /// Whether the files must survive a power cut once unpacking returns.
+  bool durable = true;
+  ParcelLimits limits;
+};
+
+/// Returns the folder that took the files. No file appears before all are whole. Throws InputError
+/// for an archive that is damaged or breaks a rule, and std::system_error for a failing disk.
+std::filesystem::path unpack_archive(const std::filesystem::path& archive, const Unpacking& how);
+
+}  // namespace gridmarket::nodes
