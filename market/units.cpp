@@ -8,7 +8,7 @@
 #include <cmath>
 
 #include "market/input_error.hpp"
-#include "market/matching/words.hpp"
+#include "market/matching/language/words.hpp"
 
 namespace gridmarket {
 namespace {
@@ -76,8 +76,6 @@ constexpr auto kUnitSymbols = [] {
       {"MW", kPower, 1e6},
   });
 }();
-
-constexpr double kLargestSize = 1e18;
 
 /// The seconds of "H:MM:SS". "1:30" is refused: some read it as minutes, and some as hours.
 std::optional<Quantity> read_clock_face(std::string_view text) {

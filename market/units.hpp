@@ -11,6 +11,9 @@
 
 namespace gridmarket {
 
+/// In bytes.
+inline constexpr double kLargestSize = 1e18;
+
 /// What a value measures. The base units are bytes, seconds, hertz, 1 for 100%, bytes a second,
 /// metres, volts, pascals and watts.
 enum class Dimension : std::uint8_t {

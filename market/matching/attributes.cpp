@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "market/input_error.hpp"
-#include "market/matching/vocabulary.hpp"
-#include "market/matching/words.hpp"
+#include "market/matching/language/vocabulary.hpp"
+#include "market/matching/language/words.hpp"
 
 namespace gridmarket {
 

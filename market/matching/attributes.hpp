@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "market/bytes.hpp"
-#include "market/matching/value.hpp"
+#include "market/matching/language/value.hpp"
 #include "market/units.hpp"
 
 namespace gridmarket {

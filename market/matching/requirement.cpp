@@ -1,10 +1,11 @@
 #include "market/matching/requirement.hpp"
 
 #include <algorithm>
+#include <iterator>
 
-#include "market/matching/grammar.hpp"
-#include "market/matching/sense.hpp"
-#include "market/matching/words.hpp"
+#include "market/matching/language/grammar.hpp"
+#include "market/matching/language/sense.hpp"
+#include "market/matching/language/words.hpp"
 
 namespace gridmarket {
 
@@ -36,17 +37,17 @@ std::span<const Condition> Requirement::clauses() const {
 }
 
 std::string Requirement::blame(std::span<const Attributes* const> resources) const {
-  std::string_view culprit;
-  auto fewest = std::ssize(resources) + 1;
-  for (const Condition& clause : clauses()) {
-    const auto left = std::ranges::count_if(
+  return blame_by([&](const Condition& clause) {
+    return std::ranges::count_if(
         resources, [&](const Attributes* resource) { return clause.met_by(*resource); });
-    if (left < fewest) {
-      fewest = left;
-      culprit = clause.text;
-    }
-  }
-  return std::string(culprit);
+  });
+}
+
+std::string Requirement::blame_by(
+    const std::function<std::ptrdiff_t(const Condition&)>& meeting) const {
+  std::vector<std::ptrdiff_t> counts;
+  std::ranges::transform(clauses(), std::back_inserter(counts), meeting);
+  return empty() ? "" : clauses()[std::ranges::min_element(counts) - counts.begin()].text;
 }
 
 void Requirement::check_against(std::span<const Attributes* const> resources) const {

@@ -1,6 +1,7 @@
 // What a resource must be for a task to go there, such as `memory >= 4GB and os == linux`.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <span>
 #include <string>
@@ -26,6 +27,8 @@ class Requirement {
 
   /// The clause that rules out the most of `resources`, the first among equals.
   std::string blame(std::span<const Attributes* const> resources) const;
+  /// The same, for a caller that can count how many resources meet a clause.
+  std::string blame_by(const std::function<std::ptrdiff_t(const Condition&)>& meeting) const;
 
   /// Throws InputError for an attribute that is neither well known nor on any of `resources`, and
   /// for units that none of them measures it in.

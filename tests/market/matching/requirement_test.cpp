@@ -6,7 +6,7 @@
 #include <array>
 
 #include "market/input_error.hpp"
-#include "market/matching/grammar.hpp"
+#include "market/matching/language/grammar.hpp"
 #include "support/described.hpp"
 
 namespace gridmarket {

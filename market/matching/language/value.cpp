@@ -1,4 +1,4 @@
-#include "market/matching/value.hpp"
+#include "market/matching/language/value.hpp"
 
 #include <fmt/format.h>
 
@@ -7,8 +7,8 @@
 #include <optional>
 
 #include "market/input_error.hpp"
-#include "market/matching/vocabulary.hpp"
-#include "market/matching/words.hpp"
+#include "market/matching/language/vocabulary.hpp"
+#include "market/matching/language/words.hpp"
 
 namespace gridmarket {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <span>
 
-#include "market/matching/grammar.hpp"
+#include "market/matching/language/grammar.hpp"
 
 namespace gridmarket {
 

@@ -1,8 +1,8 @@
-#include "market/matching/scanner.hpp"
+#include "market/matching/language/scanner.hpp"
 
 #include <fmt/format.h>
 
-#include "market/matching/words.hpp"
+#include "market/matching/language/words.hpp"
 
 namespace gridmarket {
 namespace {

@@ -1,4 +1,4 @@
-#include "market/matching/condition.hpp"
+#include "market/matching/language/condition.hpp"
 
 #include <algorithm>
 

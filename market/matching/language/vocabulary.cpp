@@ -1,4 +1,4 @@
-#include "market/matching/vocabulary.hpp"
+#include "market/matching/language/vocabulary.hpp"
 
 #include <fmt/format.h>
 
@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "market/input_error.hpp"
-#include "market/matching/words.hpp"
+#include "market/matching/language/words.hpp"
 
 namespace gridmarket {
 namespace {

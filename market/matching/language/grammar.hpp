@@ -11,7 +11,7 @@
 #include <string_view>
 #include <vector>
 
-#include "market/matching/condition.hpp"
+#include "market/matching/language/condition.hpp"
 
 namespace gridmarket {
 

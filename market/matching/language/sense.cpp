@@ -1,11 +1,11 @@
-#include "market/matching/sense.hpp"
+#include "market/matching/language/sense.hpp"
 
 #include <fmt/format.h>
 
 #include <set>
 
 #include "market/input_error.hpp"
-#include "market/matching/vocabulary.hpp"
+#include "market/matching/language/vocabulary.hpp"
 
 namespace gridmarket {
 namespace {

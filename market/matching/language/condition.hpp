@@ -17,6 +17,7 @@ struct Comparison {
   std::string attribute;
   Relation relation = Relation::kEqual;
   AttributeValue wanted;
+  std::string wanted_text;
 
   /// An offered range is what a resource can be set to, so it is enough that some point of it
   /// does. A wanted range must be covered by an offered range, or contain a single value.

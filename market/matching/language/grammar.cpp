@@ -1,13 +1,13 @@
-#include "market/matching/grammar.hpp"
+#include "market/matching/language/grammar.hpp"
 
 #include <fmt/format.h>
 
 #include <array>
 #include <utility>
 
-#include "market/matching/scanner.hpp"
-#include "market/matching/vocabulary.hpp"
-#include "market/matching/words.hpp"
+#include "market/matching/language/scanner.hpp"
+#include "market/matching/language/vocabulary.hpp"
+#include "market/matching/language/words.hpp"
 
 namespace gridmarket {
 namespace {
@@ -143,6 +143,7 @@ class ExpressionParser {
     const std::size_t start = scanner_.position();
     const std::string_view text = value_text();
     result.wanted = located(start, [&] { return read_attribute_value(result.attribute, text); });
+    result.wanted_text = text;
     const bool orders =
         result.relation != Relation::kEqual && result.relation != Relation::kUnequal;
     if (orders && (result.wanted.is_text() || result.wanted.is_range())) {

@@ -1,0 +1,58 @@
+// The values of the `auction` slot: who gets contested cores, in what order, and at what price.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "market/money.hpp"
+
+namespace gridmarket {
+
+struct AuctionBid {
+  /// The most that the buyer will pay. Absent, it is whatever is posted.
+  std::optional<Price> price;
+  int cores = 1;
+};
+
+struct AuctionAsk {
+  /// As it stood when the round opened.
+  Price posted;
+  int free_cores = 0;
+};
+
+struct AuctionAward {
+  /// Positions among the round's bids and asks.
+  std::size_t bid = 0;
+  std::size_t ask = 0;
+  /// The seller keeps the posted price, and passes the rest to the auctioneer.
+  Price price;
+  /// It lost the cores that are free now, and is owed a reservation.
+  bool waits = false;
+};
+
+/// Every bid is in just one list, and each list is by descending bid, with ties to the earliest.
+struct AuctionResult {
+  std::vector<AuctionAward> awards;
+  /// Found no trade in a `double` auction, and may bid again in the next round.
+  std::vector<std::size_t> deferred;
+  /// Below every posted price.
+  std::vector<std::size_t> refused;
+};
+
+class Auction {
+ public:
+  virtual ~Auction() = default;
+
+  /// Clears one round. `bids` are in order of arrival, and any of `asks` could serve each.
+  virtual AuctionResult clear(std::span<const AuctionBid> bids,
+                              std::span<const AuctionAsk> asks) const = 0;
+};
+
+/// Null for `none`. Throws InputError.
+std::unique_ptr<Auction> make_auction(std::string_view name);
+
+}  // namespace gridmarket

@@ -1,0 +1,10 @@
+// `exact`: the degree is the weighted share of preferences that a resource meets.
+#include "market/matching/techniques/measures.hpp"
+
+namespace gridmarket {
+
+Grades grade_exactly(const Grading& grading) {
+  return {mean_measure(grading.catalogue, grading.request.preferences, fulfilment)};
+}
+
+}  // namespace gridmarket
