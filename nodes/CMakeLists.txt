@@ -6,3 +6,5 @@ gridmarket_layer(nodes)
 target_link_libraries(gridmarket_nodes
   PUBLIC gridmarket::formats gridmarket::protocols
   PRIVATE LibArchive::LibArchive OpenSSL::SSL spdlog::spdlog Threads::Threads)
+
+add_subdirectory(execution)

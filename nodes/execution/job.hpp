@@ -49,7 +49,7 @@ struct Captured {
   GRIDMARKET_FIELDS(size, text, file)
 };
 
-enum class Ending : std::uint8_t {
+enum class JobEnding : std::uint8_t {
   exited,
   signalled,
   /// By Executor::stop.
@@ -65,7 +65,7 @@ enum class Ending : std::uint8_t {
 
 struct JobEnd {
   ContractId contract;
-  Ending ending = Ending::exited;
+  JobEnding ending = JobEnding::exited;
   /// As a shell gives it: the exit code, or 128 plus the signal.
   int code = 0;
   /// Which one, if it ended over a limit.

@@ -1,0 +1,27 @@
+// What a job sees of this machine, as a bubblewrap command.
+#pragma once
+
+#include <sys/types.h>
+
+#include <string>
+#include <vector>
+
+#include "nodes/execution/runner/descriptor.hpp"
+#include "nodes/execution/sandbox_settings.hpp"
+
+namespace gridmarket::nodes {
+
+struct Enclosure {
+  /// The command, up to the program that it is to run.
+  std::vector<std::string> command;
+  /// Files that the command reads, to be given to it from descriptor kFirstEnclosureFile on.
+  std::vector<Descriptor> files;
+};
+inline constexpr int kFirstEnclosureFile = 5;
+
+/// `folder`'s subfolders job and tmp become /job and /tmp. Under root the program keeps just the
+/// privilege to become `user`.
+Enclosure enclose(const SandboxSettings& settings, const std::filesystem::path& folder, uid_t user,
+                  const std::vector<std::filesystem::path>& devices);
+
+}  // namespace gridmarket::nodes

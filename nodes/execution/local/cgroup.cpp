@@ -1,0 +1,82 @@
+#include "nodes/execution/local/cgroup.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+
+#include <fstream>
+#include <iterator>
+#include <vector>
+
+namespace gridmarket::nodes {
+namespace {
+
+using std::filesystem::path;
+
+/// Room for the runner and the kernel's own records, so that polling usually acts first.
+constexpr std::int64_t kCgroupMemoryMargin = 16 << 20;
+constexpr int kCgroupPeriod = 100'000;
+/// A cgroup that limits others may hold no process itself, so this one moves down here.
+constexpr const char* kNodeCgroup = "gridmarket-node";
+
+std::vector<std::string> cgroup_words(const path& file) {
+  std::ifstream words(file);
+  return {std::istream_iterator<std::string>(words), {}};
+}
+
+bool set_in_cgroup(const path& file, const std::string& value) {
+  return static_cast<bool>(std::ofstream(file) << value << std::flush);
+}
+
+}  // namespace
+
+path claim_cgroup(const path& own) {
+  if (own.filename() == kNodeCgroup) {
+    return own.parent_path();
+  }
+  const std::vector<std::string> self{std::to_string(getpid())};
+  if (cgroup_words(own / "cgroup.procs") != self ||
+      std::ranges::count(cgroup_words(own / "cgroup.controllers"), "memory") == 0) {
+    return {};
+  }
+  std::error_code refused;
+  create_directory(own / kNodeCgroup, refused);
+  if (refused || !set_in_cgroup(own / kNodeCgroup / "cgroup.procs", self.front())) {
+    return {};
+  }
+  for (const char* controller : {"+cpu", "+pids", "+memory"}) {
+    set_in_cgroup(own / "cgroup.subtree_control", controller);
+  }
+  return own;
+}
+
+Cgroup::Cgroup(path folder) : folder_(std::move(folder)) {
+  create_directory(folder_);
+}
+
+Cgroup::~Cgroup() {
+  rmdir(folder_.c_str());
+}
+
+Descriptor Cgroup::entrance() const {
+  return Descriptor(open((folder_ / "cgroup.procs").c_str(), O_WRONLY | O_CLOEXEC));
+}
+
+void Cgroup::impose(const Limits& limits) {
+  if (std::exchange(imposed_, limits) == limits) {
+    return;
+  }
+  set_in_cgroup(folder_ / "memory.max", std::to_string(limits.memory.count + kCgroupMemoryMargin));
+  set_in_cgroup(folder_ / "memory.swap.max", "0");
+  set_in_cgroup(folder_ / "pids.max", std::to_string(std::int64_t{2} + limits.processes));
+  set_in_cgroup(folder_ / "cpu.max",
+                fmt::format("{} {}", limits.cores * kCgroupPeriod, kCgroupPeriod));
+}
+
+bool Cgroup::ran_out_of_memory() {
+  const std::vector<std::string> events = cgroup_words(folder_ / "memory.events");
+  const auto name = std::ranges::find(events, "oom_kill");
+  const std::int64_t kills = events.end() - name > 1 ? std::stoll(name[1]) : 0;
+  return std::exchange(kills_, kills) < kills;
+}
+
+}  // namespace gridmarket::nodes

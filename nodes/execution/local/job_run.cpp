@@ -1,0 +1,163 @@
+#include "nodes/execution/local/job_run.hpp"
+
+#include <fmt/format.h>
+
+#include <array>
+
+#include "nodes/execution/endings.hpp"
+#include "nodes/execution/local/job_files.hpp"
+#include "nodes/execution/local/stream_capture.hpp"
+#include "nodes/execution/runner/orders.hpp"
+
+namespace gridmarket::nodes {
+namespace {
+
+constexpr const char* kJobPath = "PATH=/usr/local/bin:/usr/bin:/bin";
+
+class JobRun {
+ public:
+  JobRun(const Job& job, const StopSignal& stop, const JobEvents& events)
+      : job_(job),
+        stop_(stop),
+        events_(events),
+        folder_name_(std::to_string(job.contract.attempt.task.item)),
+        streams_{{{job, Stream::out}, {job, Stream::err}}} {}
+
+  bool started() const { return started_; }
+
+  JobEnd in(Sandbox& sandbox, const cpu_set_t& processors) {
+    if (!job_.inputs.empty()) {
+      stage_inputs(job_.inputs, sandbox);
+    }
+    if (stop_.wish() != StopSignal::Wish::run_on) {
+      return stopped_in_queue(job_.contract);
+    }
+    if (sandbox.cgroup()) {
+      sandbox.cgroup()->impose(job_.limits);
+    }
+    sandbox.conduit().send(Note::start, order(sandbox, processors));
+    started_ = true;
+    events_.started(job_.contract);
+
+    RunReport report = follow(sandbox.conduit());
+    if (report.status != 0 && sandbox.cgroup() && sandbox.cgroup()->ran_out_of_memory()) {
+      report.limit = Limit::memory;
+    }
+    JobEnd end = ending_of(job_, report, stop_sent_);
+    end.out = streams_[0].finish();
+    end.err = streams_[1].finish();
+    // Files past the disk limit are no result to pass on.
+    if (!job_.outputs.empty() && report.start_error == 0 && !report.overfull) {
+      collect(sandbox, end);
+    }
+    return end;
+  }
+
+ private:
+  std::string order(const Sandbox& sandbox, const cpu_set_t& processors) const {
+    std::string body =
+        raw_bytes(RunOrder{job_.limits, processors, static_cast<std::uint32_t>(job_.command.size()),
+                           !job_.inputs.empty()});
+    const auto add = [&](std::string_view word) { body.append(word).push_back('\0'); };
+    const auto add_unless_given = [&](std::string_view variable) {
+      const std::string_view name = variable.substr(0, variable.find('=') + 1);
+      if (std::ranges::none_of(job_.environment,
+                               [&](const std::string& given) { return given.starts_with(name); })) {
+        add(variable);
+      }
+    };
+    add(folder_name_);
+    std::ranges::for_each(job_.command, add);
+    std::ranges::for_each(job_.environment, add);
+    add_unless_given(kJobPath);
+    add_unless_given(fmt::format("HOME={}/{}", sandbox.jobs_inside(), folder_name_));
+    return body;
+  }
+
+  RunReport follow(Conduit& conduit) {
+    // The runner keeps the limits. This deadline is for a runner that no longer does.
+    Instant deadline = this_instant() + job_.limits.time + kRunnerPatience;
+    while (true) {
+      std::array<pollfd, 2> watched{
+          {{conduit.descriptor(), POLLIN, 0}, {stop_.descriptor(), POLLIN, 0}}};
+      if (!await_any(watched, deadline)) {
+        throw std::runtime_error("the sandbox stopped answering");
+      }
+      if (watched[0].revents != 0 && !conduit.read()) {
+        throw std::runtime_error("the sandbox was killed");
+      }
+      while (const std::optional<ConduitFrame> frame = conduit.next()) {
+        if (frame->note == Note::ended) {
+          return from_raw_bytes<RunReport>(frame->body);
+        }
+        keep(frame->note == Note::out ? Stream::out : Stream::err, frame->body);
+      }
+      if (watched[1].revents != 0 && pass_on_stop(conduit)) {
+        deadline = this_instant() + kRunnerPatience;
+      }
+    }
+  }
+
+  bool pass_on_stop(const Conduit& conduit) {
+    stop_.quieten();
+    if (stop_.wish() == StopSignal::Wish::abandon) {
+      throw std::runtime_error("the node is stopping");
+    }
+    if (stop_.wish() == StopSignal::Wish::run_on || std::exchange(stop_sent_, true)) {
+      return false;
+    }
+    conduit.send(Note::stop);
+    return true;
+  }
+
+  void keep(Stream stream, std::string_view text) {
+    if (streams_[0].size().count + streams_[1].size().count + std::ssize(text) >
+        job_.limits.output.count) {
+      throw std::runtime_error("the sandbox did not keep the limit on output");
+    }
+    const std::string_view live = streams_[static_cast<std::size_t>(stream)].append(text);
+    if (!live.empty()) {
+      events_.printed(job_.contract, stream, live);
+    }
+  }
+
+  void collect(const Sandbox& sandbox, JobEnd& end) const {
+    const std::filesystem::path destination = job_.results / "outputs";
+    const std::optional<std::string> missing =
+        collect_outputs(sandbox.jobs_outside() / folder_name_, job_.outputs, destination);
+    if (exists(destination)) {
+      end.outputs = destination;
+    }
+    if (missing && end.ending == JobEnding::exited && end.code == 0) {
+      end.ending = JobEnding::missing_output;
+      end.cause = fmt::format("it left no plain file or folder '{}'", *missing);
+    }
+  }
+
+  const Job& job_;
+  const StopSignal& stop_;
+  const JobEvents& events_;
+  std::string folder_name_;
+  std::array<StreamCapture, 2> streams_;
+  bool started_ = false;
+  bool stop_sent_ = false;
+};
+
+}  // namespace
+
+JobEnd run_job(const Job& job, const cpu_set_t& processors, SandboxStock& stock,
+               const StopSignal& stop, const JobEvents& events) {
+  JobRun run(job, stop, events);
+  try {
+    std::unique_ptr<Sandbox> sandbox = stock.take(job);
+    JobEnd end = run.in(*sandbox, processors);
+    stock.give_back(job, std::move(sandbox));
+    return end;
+  } catch (const std::exception& error) {
+    return {.contract = job.contract,
+            .ending = run.started() ? JobEnding::lost : JobEnding::not_started,
+            .cause = error.what()};
+  }
+}
+
+}  // namespace gridmarket::nodes

@@ -1,0 +1,136 @@
+#include "nodes/execution/local/sandbox.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <sys/stat.h>
+
+#include <boost/algorithm/string/trim.hpp>
+#include <fstream>
+#include <random>
+
+#include "nodes/execution/local/bubblewrap.hpp"
+#include "nodes/execution/local/runner_program.hpp"
+#include "nodes/execution/runner/folders.hpp"
+#include "nodes/execution/runner/orders.hpp"
+
+namespace gridmarket::nodes {
+namespace {
+
+using std::filesystem::path;
+
+/// A range of user IDs that neither distributions nor systemd hand out.
+constexpr uid_t kFirstJobUser = 0x70000000;
+constexpr uid_t kLastJobUser = 0x7ffdffff;
+constexpr uid_t kUserNobody = 65534;
+/// A runner has this long to clear up before it is killed.
+constexpr Duration kRunnerFarewell = 5s;
+
+/// Under root each sandbox has a user of its own, so that it shares no count of processes and no
+/// file with any other. A container may have too few users for that.
+uid_t choose_job_user() {
+  if (geteuid() != 0) {
+    return geteuid();
+  }
+  std::random_device entropy;
+  const uid_t user = std::uniform_int_distribution(kFirstJobUser, kLastJobUser)(entropy);
+  std::ifstream ranges("/proc/self/uid_map");
+  for (std::int64_t first = 0, outside = 0, count = 0; ranges >> first >> outside >> count;) {
+    if (first <= user && user < first + count) {
+      return user;
+    }
+  }
+  return kUserNobody;
+}
+
+/// The groups, other than root's, through which the devices can be opened.
+std::string groups_of(const std::vector<path>& devices) {
+  std::string groups;
+  for (const path& device : devices) {
+    struct stat status{};
+    or_throw(stat(device.c_str(), &status), device.c_str());
+    if (status.st_gid != 0) {
+      groups += fmt::format("{} ", status.st_gid);
+    }
+  }
+  return groups;
+}
+
+/// Without a sandbox, root's jobs need a way to their folders that does not lead through root's.
+path parent_of_sandboxes(const SandboxSettings& settings) {
+  return settings.enabled || geteuid() != 0 ? absolute(settings.scratch)
+                                            : std::filesystem::temp_directory_path();
+}
+
+}  // namespace
+
+PassingFolder::PassingFolder(const std::filesystem::path& parent) {
+  create_directories(parent);
+  std::string name = parent / "sandbox-XXXXXX";
+  if (mkdtemp(name.data()) == nullptr) {
+    throw std::system_error(errno, std::generic_category(), "cannot write in " + parent.string());
+  }
+  path_ = name;
+}
+
+PassingFolder::~PassingFolder() {
+  remove_tree(AT_FDCWD, path_.c_str());
+}
+
+Sandbox::Sandbox(const SandboxSettings& settings, const path& cgroups,
+                 const std::vector<path>& devices)
+    : user_(choose_job_user()),
+      folder_(parent_of_sandboxes(settings)),
+      jobs_inside_(settings.enabled ? path("/job") : jobs_outside()) {
+  chmod(folder().c_str(), S_IRWXU | S_IXOTH);
+  for (const path& writable : {jobs_outside(), folder() / "tmp"}) {
+    or_throw(mkdir(writable.c_str(), S_IRWXU), "making the sandbox's folders");
+    or_throw(chown(writable.c_str(), user_, -1), "giving the sandbox's folders to its user");
+  }
+  Descriptor entrance;
+  if (!cgroups.empty()) {
+    entrance = cgroup_.emplace(cgroups / folder().filename()).entrance();
+  }
+
+  Enclosure enclosure =
+      settings.enabled ? enclose(settings, folder(), user_, devices) : Enclosure{};
+  std::vector<std::string>& command = enclosure.command;
+  command.insert(command.end(), {fmt::format("/proc/self/fd/{}", kRunnerProgram),
+                                 std::to_string(user_ == geteuid() ? 0 : user_), groups_of(devices),
+                                 jobs_inside_});
+  if (settings.enabled) {
+    command.insert(command.end(), {"/tmp", "/dev/shm"});
+  }
+
+  auto [ours, theirs] = socket_pair();
+  conduit_.emplace(std::move(ours));
+  std::vector<int> descriptors{theirs.get(), -1, complaints_.get(), runner_program(),
+                               entrance.get()};
+  for (const Descriptor& file : enclosure.files) {
+    descriptors.push_back(file.get());
+  }
+  process_.emplace(command, descriptors, std::vector<std::string>{});
+}
+
+Sandbox::~Sandbox() {
+  conduit_->hang_up();
+  process_->end_by(this_instant() + kRunnerFarewell);
+}
+
+void Sandbox::await_ready() {
+  while (!ready_) {
+    if (!await_input(conduit_->descriptor(), this_instant() + kRunnerPatience) ||
+        !conduit_->read()) {
+      process_->end_by(this_instant() + kRunnerFarewell);
+      throw std::runtime_error("the sandbox did not start: " +
+                               boost::trim_copy(read_memory_file(complaints_)));
+    }
+    ready_ = conduit_->next().has_value();
+  }
+}
+
+bool Sandbox::has_ended() const {
+  pollfd closing{conduit_->descriptor(), POLLRDHUP, 0};
+  return await_any({&closing, 1}, Instant{});
+}
+
+}  // namespace gridmarket::nodes

@@ -1,0 +1,63 @@
+// One sandbox: its folders, its user, and the runner that waits in it for jobs.
+#pragma once
+
+#include <optional>
+
+#include "nodes/execution/child_process.hpp"
+#include "nodes/execution/local/cgroup.hpp"
+#include "nodes/execution/runner/conduit.hpp"
+#include "nodes/execution/sandbox_settings.hpp"
+
+namespace gridmarket::nodes {
+
+/// How long a runner may be silent when it should speak, on a machine under heavy load.
+inline constexpr Duration kRunnerPatience = 60s;
+
+/// A folder with a new name, removed with its contents when this goes.
+class PassingFolder {
+ public:
+  explicit PassingFolder(const std::filesystem::path& parent);
+  ~PassingFolder();
+  PassingFolder(const PassingFolder&) = delete;
+  PassingFolder& operator=(const PassingFolder&) = delete;
+
+  const std::filesystem::path& path() const { return path_; }
+
+ private:
+  std::filesystem::path path_;
+};
+
+/// The runner ends its job and exits when its conduit closes, so nothing outlives this process.
+class Sandbox {
+ public:
+  /// Starts it without waiting. `cgroups` is from claim_cgroup.
+  Sandbox(const SandboxSettings& settings, const std::filesystem::path& cgroups,
+          const std::vector<std::filesystem::path>& devices);
+  ~Sandbox();
+
+  /// Throws, with what bubblewrap or the runner said, if it will never be.
+  void await_ready();
+  /// Whether something has ended it, while it had no job.
+  bool has_ended() const;
+
+  Conduit& conduit() { return *conduit_; }
+  std::optional<Cgroup>& cgroup() { return cgroup_; }
+  uid_t user() const { return user_; }
+  /// A folder of this sandbox's that its jobs cannot see.
+  const std::filesystem::path& folder() const { return folder_.path(); }
+  /// Where the working folders are, for this process and for a job.
+  std::filesystem::path jobs_outside() const { return folder() / "job"; }
+  const std::string& jobs_inside() const { return jobs_inside_; }
+
+ private:
+  uid_t user_;
+  PassingFolder folder_;
+  std::string jobs_inside_;
+  std::optional<Cgroup> cgroup_;
+  Descriptor complaints_ = memory_file();
+  std::optional<Conduit> conduit_;
+  std::optional<ChildProcess> process_;
+  bool ready_ = false;
+};
+
+}  // namespace gridmarket::nodes

@@ -1,0 +1,81 @@
+#include "nodes/execution/runner/launch.hpp"
+
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <csignal>
+#include <vector>
+
+namespace gridmarket::nodes {
+namespace {
+
+/// Where the program may be. Unlike execvp, this uses the job's PATH and never tries a shell.
+std::vector<std::string> places_of(std::string_view program, char* const* environment) {
+  if (program.find('/') != std::string_view::npos) {
+    return {std::string(program)};
+  }
+  while (!std::string_view(*environment).starts_with("PATH=")) {
+    ++environment;
+  }
+  std::vector<std::string> places;
+  const std::string_view path = *environment;
+  for (std::size_t from = path.find('=') + 1; from <= path.size();) {
+    const std::size_t to = std::min(path.find(':', from), path.size());
+    places.emplace_back(to == from ? "." : path.substr(from, to - from));
+    places.back().append("/").append(program);
+    from = to + 1;
+  }
+  return places;
+}
+
+void cap_resource(int resource, rlim_t most) {
+  const rlimit limit{most, most};
+  setrlimit(resource, &limit);
+}
+
+/// Runs in the parent's memory, so it only makes system calls.
+[[noreturn]] void become_command(const RunOrder& order, const std::vector<std::string>& places,
+                                 const std::vector<char*>& words, volatile int& error) {
+  // A group of its own keeps the job's `kill 0` among its own processes.
+  setpgid(0, 0);
+  // The kernel's caps lie just past the limits, so that the runner sees a limit passed and can say
+  // which. Outside a sandbox, the count of processes would include all of the user's.
+  cap_resource(RLIMIT_FSIZE, order.limits.disk.count + 1);
+  if (getppid() == 1) {
+    cap_resource(RLIMIT_NPROC, rlim_t{2} + order.limits.processes);
+  }
+  const sigset_t none{};
+  sigprocmask(SIG_SETMASK, &none, nullptr);
+
+  int cause = ENOENT;
+  for (const std::string& place : places) {
+    execve(place.c_str(), words.data(), &words[order.arguments + 1]);
+    if (errno != ENOENT && errno != ENOTDIR) {
+      cause = errno;
+    }
+  }
+  error = cause;
+  _exit(127);
+}
+
+}  // namespace
+
+Launched launch_command(const RunOrder& order, std::string_view words) {
+  std::vector<char*> list;
+  for (std::size_t at = 0; at < words.size(); at = words.find('\0', at) + 1) {
+    list.push_back(const_cast<char*>(&words[at]));
+  }
+  list.insert(list.begin() + order.arguments, nullptr);
+  list.push_back(nullptr);
+  const std::vector<std::string> places = places_of(list.front(), &list[order.arguments + 1]);
+
+  volatile int error = 0;
+  const pid_t pid = vfork();
+  if (pid == 0) {
+    become_command(order, places, list, error);
+  }
+  return {pid, pid < 0 ? errno : error};
+}
+
+}  // namespace gridmarket::nodes

@@ -1,0 +1,146 @@
+#include "nodes/execution/runner/process_tree.hpp"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+
+#include <array>
+#include <cinttypes>
+#include <csignal>
+#include <cstdio>
+#include <map>
+#include <string>
+
+#include "nodes/execution/runner/folders.hpp"
+
+namespace gridmarket::nodes {
+namespace {
+
+std::string proc_path(pid_t pid, const char* name) {
+  return "/proc/" + std::to_string(pid) + "/" + name;
+}
+
+/// Empty if the process has gone.
+std::string proc_text(pid_t pid, const char* name) {
+  const Descriptor file(open(proc_path(pid, name).c_str(), O_RDONLY | O_CLOEXEC));
+  std::array<char, 1024> buffer;
+  const ssize_t size = read(file.get(), buffer.data(), buffer.size());
+  return {buffer.data(), static_cast<std::size_t>(std::max<ssize_t>(size, 0))};
+}
+
+std::vector<pid_t> pids_in(const std::string& folder) {
+  std::vector<pid_t> pids;
+  for (const std::string& name : names_in(open_folder(AT_FDCWD, folder.c_str()).get())) {
+    if (const auto pid = static_cast<pid_t>(std::strtol(name.c_str(), nullptr, 10)); pid > 0) {
+      pids.push_back(pid);
+    }
+  }
+  return pids;
+}
+
+}  // namespace
+
+ProcessTree::ProcessTree() {
+  // Fields 4, 20 and 24 of proc(5)'s stat, which follow a name that may hold any character.
+  constexpr const char* kStatFields =
+      ") %*c %d %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %" SCNd64
+      " %*s %*s %*s %" SCNd64;
+  std::multimap<pid_t, Member> by_parent;
+  for (const pid_t pid : pids_in("/proc")) {
+    const std::string stat = proc_text(pid, "stat");
+    const std::size_t fields = stat.rfind(')');
+    Member member{pid};
+    if (fields != std::string::npos && std::sscanf(&stat[fields], kStatFields, &member.parent,
+                                                   &member.threads, &member.resident) == 3) {
+      member.resident *= getpagesize();
+      by_parent.emplace(member.parent, member);
+    }
+  }
+  const auto adopt_children = [&](pid_t parent) {
+    while (auto child = by_parent.extract(parent)) {
+      members_.push_back(child.mapped());
+    }
+  };
+  adopt_children(getpid());
+  for (std::size_t visited = 0; visited != members_.size();) {
+    adopt_children(members_[visited++].pid);
+  }
+}
+
+std::int64_t ProcessTree::threads() const {
+  std::int64_t count = 0;
+  for (const Member& member : members_) {
+    count += member.threads;
+  }
+  return count;
+}
+
+bool ProcessTree::holds_more_than(Bytes memory) const {
+  std::int64_t held = 0;
+  for (const Member& member : members_) {
+    held += member.resident;
+  }
+  // Proportional shares are slow to read, so they only clear a tree that looks too large.
+  for (const Member& member : members_) {
+    if (held <= memory.count) {
+      break;
+    }
+    const std::string rollup = proc_text(member.pid, "smaps_rollup");
+    if (const std::size_t at = rollup.find("\nPss:"); at != std::string::npos) {
+      held += std::strtoll(&rollup[rollup.find(' ', at)], nullptr, 10) * 1024 - member.resident;
+    } else if (proc_text(member.pid, "statm").size() <= sizeof "0 0 0 0 0 0 0") {
+      held -= member.resident;  // It has ended since the tree was read.
+    }
+  }
+  return held > memory.count;
+}
+
+Bytes ProcessTree::unnamed_files() const {
+  std::map<std::pair<dev_t, ino_t>, std::int64_t> files;
+  for (const Member& member : members_) {
+    const Descriptor opened = open_folder(AT_FDCWD, proc_path(member.pid, "fd").c_str());
+    for (const std::string& name : names_in(opened.get())) {
+      struct stat file{};
+      if (fstatat(opened.get(), name.c_str(), &file, 0) == 0 && file.st_nlink == 0) {
+        files[{file.st_dev, file.st_ino}] = file.st_blocks * 512;
+      }
+    }
+  }
+  Bytes room;
+  for (const auto& [identity, size] : files) {
+    room.count += size;
+  }
+  return room;
+}
+
+void ProcessTree::confine(const cpu_set_t& processors) const {
+  for (const Member& member : members_) {
+    for (const pid_t thread : pids_in(proc_path(member.pid, "task"))) {
+      cpu_set_t used{};
+      sched_getaffinity(thread, sizeof used, &used);
+      CPU_OR(&used, &used, &processors);
+      if (!CPU_EQUAL(&used, &processors)) {
+        sched_setaffinity(thread, sizeof processors, &processors);
+      }
+    }
+  }
+}
+
+bool ProcessTree::remains() {
+  siginfo_t child{};
+  return waitid(P_ALL, 0, &child, WEXITED | WNOHANG | WNOWAIT | __WALL) == 0;
+}
+
+void ProcessTree::signal(int number) {
+  // Only for the first process of a sandbox does "everyone" mean exactly its tree.
+  if (getpid() == 1) {
+    kill(-1, number);
+    return;
+  }
+  const ProcessTree tree;
+  for (const Member& member : tree.members_) {
+    kill(member.pid, number);
+  }
+}
+
+}  // namespace gridmarket::nodes

@@ -1,0 +1,214 @@
+#include "nodes/execution/runner/runner.hpp"
+
+#include <fcntl.h>
+#include <sys/resource.h>
+#include <sys/signalfd.h>
+#include <sys/wait.h>
+
+#include <csignal>
+
+#include "nodes/execution/runner/process_tree.hpp"
+#include "nodes/execution/runner/watch.hpp"
+
+namespace gridmarket::nodes {
+namespace {
+
+/// Without a sandbox a process may fork while its tree is killed, so the killing is repeated.
+constexpr Duration kKillAgain = 10ms;
+
+/// Makes `stream` a pipe, and gives the end to read.
+Descriptor pipe_from(int stream) {
+  std::array<int, 2> ends{};
+  or_throw(pipe2(ends.data(), O_CLOEXEC | O_NONBLOCK), "making a pipe");
+  dup2(Descriptor(ends[1]).get(), stream);
+  return Descriptor(ends[0]);
+}
+
+Descriptor deaths_of_children() {
+  sigset_t signals{};
+  sigaddset(&signals, SIGCHLD);
+  sigprocmask(SIG_BLOCK, &signals, nullptr);
+  return Descriptor(or_throw(signalfd(-1, &signals, SFD_CLOEXEC), "watching for processes"));
+}
+
+}  // namespace
+
+/// One job, from its start until no process of it is left.
+struct Runner::Run {
+  RunOrder order;
+  Instant start;
+  pid_t first = 0;
+  bool has_processes = true;
+  std::int64_t printed = 0;
+  /// Set once the job is ending.
+  std::optional<Instant> kill_at;
+  RunReport report{};
+
+  void ask_to_end(Limit limit) {
+    if (!kill_at) {
+      report.limit = limit;
+      kill_at = this_instant() + kStopGrace;
+      ProcessTree::signal(SIGTERM);
+      ProcessTree::signal(SIGCONT);
+    }
+  }
+
+  void end_now(Limit limit) {
+    blame(limit);
+    kill_at = this_instant();
+  }
+
+  void blame(Limit limit) {
+    if (report.limit == Limit::none) {
+      report.limit = limit;
+    }
+  }
+};
+
+Runner::Runner(Conduit conduit, Workplace workplace)
+    : conduit_(std::move(conduit)),
+      workplace_(std::move(workplace)),
+      deaths_(deaths_of_children()),
+      streams_{pipe_from(STDOUT_FILENO), pipe_from(STDERR_FILENO)} {
+  dup2(Descriptor(open("/dev/null", O_RDONLY)).get(), STDIN_FILENO);
+}
+
+void Runner::serve() {
+  conduit_.send(Note::ready);
+  while (!hung_up_) {
+    const std::optional<ConduitFrame> frame = conduit_.next();
+    if (!frame) {
+      hung_up_ = !conduit_.read();
+    } else if (frame->note == Note::start) {
+      conduit_.send(Note::ended, raw_bytes(run(frame->body)));
+    }
+  }
+  workplace_.clear();
+}
+
+RunReport Runner::run(std::string_view order) {
+  Run run{from_raw_bytes<RunOrder>(order)};
+  const std::string_view words = order.substr(sizeof(RunOrder));
+  const std::string name(words.substr(0, words.find('\0')));
+  try {
+    workplace_.enter(name, run.order.staged);
+  } catch (const std::system_error& error) {
+    return {.start_error = error.code().value()};
+  }
+  if (!CPU_EQUAL(&processors_, &run.order.processors)) {
+    processors_ = run.order.processors;
+    sched_setaffinity(0, sizeof processors_, &processors_);
+  }
+  // The pipes outlive each job, and the last one may have changed how they behave.
+  fcntl(STDOUT_FILENO, F_SETFL, 0);
+  fcntl(STDERR_FILENO, F_SETFL, 0);
+
+  run.start = this_instant();
+  const Launched launched = launch_command(run.order, words.substr(name.size() + 1));
+  run.first = launched.pid;
+  run.report.start_error = launched.error;
+  if (launched.pid > 0) {
+    follow(run);
+  }
+  for (std::size_t stream = 0; stream < streams_.size();) {
+    stream += pass_on(run, stream) ? 0 : 1;
+  }
+  run.report.overfull = workplace_.measure() > run.order.limits.disk;
+  if (run.report.overfull) {
+    run.blame(Limit::disk);
+  }
+  return run.report;
+}
+
+void Runner::follow(Run& run) {
+  LimitWatch watch(run.order, workplace_, run.start);
+  const Instant time_up = run.start + run.order.limits.time;
+  take_orders(run);
+  while (run.has_processes) {
+    const Instant now = this_instant();
+    if (const Limit passed = watch.check(); passed != Limit::none) {
+      run.end_now(passed);
+    }
+    if (now >= time_up) {
+      run.ask_to_end(Limit::time);
+    }
+    if (run.kill_at && this_instant() >= *run.kill_at) {
+      ProcessTree::signal(SIGKILL);
+      run.kill_at = this_instant() + kKillAgain;
+    }
+
+    std::array<pollfd, 4> watched{{{streams_[0].get(), POLLIN, 0},
+                                   {streams_[1].get(), POLLIN, 0},
+                                   {deaths_.get(), POLLIN, 0},
+                                   {hung_up_ ? -1 : conduit_.descriptor(), POLLIN, 0}}};
+    await_any(watched, std::min(run.kill_at.value_or(time_up), watch.next_check()));
+    for (std::size_t stream = 0; stream < streams_.size(); ++stream) {
+      if (watched[stream].revents != 0) {
+        pass_on(run, stream);
+      }
+    }
+    if (watched[2].revents != 0) {
+      reap(run);
+    }
+    if (watched[3].revents != 0) {
+      hung_up_ = !conduit_.read();
+      take_orders(run);
+    }
+  }
+}
+
+void Runner::take_orders(Run& run) {
+  // While a job runs, the only order is to stop it.
+  while (conduit_.next()) {
+    run.ask_to_end(Limit::none);
+  }
+  if (hung_up_) {
+    run.end_now(Limit::none);
+  }
+}
+
+bool Runner::pass_on(Run& run, std::size_t stream) {
+  std::array<char, 1 << 16> buffer;
+  const ssize_t size = read(streams_[stream].get(), buffer.data(), buffer.size());
+  if (size <= 0) {
+    return false;
+  }
+  const std::int64_t kept =
+      std::min<std::int64_t>(size, run.order.limits.output.count - run.printed);
+  if (kept > 0) {
+    run.printed += kept;
+    conduit_.send(stream == 0 ? Note::out : Note::err, std::string_view(buffer.data(), kept));
+  }
+  if (kept < size) {
+    run.end_now(Limit::output);
+  }
+  return true;
+}
+
+void Runner::reap(Run& run) const {
+  signalfd_siginfo death{};
+  or_throw(static_cast<int>(read(deaths_.get(), &death, sizeof death)), "reading a signal");
+  int status = 0;
+  rusage use{};
+  pid_t pid = 0;
+  while ((pid = wait4(-1, &status, WNOHANG | __WALL, &use)) > 0) {
+    if (use.ru_maxrss * 1024 > run.order.limits.memory.count) {
+      run.end_now(Limit::memory);
+    }
+    if (pid == run.first) {
+      run.first = 0;
+      // A shell gives up at the first fork that is refused, sooner than any check.
+      if (status != 0 && !run.kill_at && ProcessTree::remains() &&
+          ProcessTree().threads() >= run.order.limits.processes) {
+        run.blame(Limit::processes);
+      }
+      run.report.status = status;
+      // What it leaves behind is killed, unless the whole tree is in its grace.
+      run.kill_at = run.kill_at.value_or(run.start);
+    }
+  }
+  run.has_processes = pid == 0;
+  run.report.ran = this_instant() - run.start;
+}
+
+}  // namespace gridmarket::nodes

@@ -1,0 +1,38 @@
+// Runs a sandbox's jobs one after another, and ends each one's whole tree of processes.
+#pragma once
+
+#include <array>
+
+#include "nodes/execution/runner/conduit.hpp"
+#include "nodes/execution/runner/launch.hpp"
+#include "nodes/execution/runner/workplace.hpp"
+
+namespace gridmarket::nodes {
+
+class Runner {
+ public:
+  /// Takes over this process's standard streams, which become those of its jobs.
+  Runner(Conduit conduit, Workplace workplace);
+
+  /// Returns when the executor hangs up or dies, with no process or file of a job left.
+  void serve();
+
+ private:
+  struct Run;
+
+  RunReport run(std::string_view order);
+  void follow(Run& run);
+  void take_orders(Run& run);
+  /// Whether there was anything to pass on.
+  bool pass_on(Run& run, std::size_t stream);
+  void reap(Run& run) const;
+
+  Conduit conduit_;
+  Workplace workplace_;
+  Descriptor deaths_;
+  std::array<Descriptor, 2> streams_;
+  cpu_set_t processors_{};
+  bool hung_up_ = false;
+};
+
+}  // namespace gridmarket::nodes

@@ -1,0 +1,29 @@
+// Checks a running job against its limits, often enough to matter and seldom enough to be cheap.
+#pragma once
+
+#include "nodes/execution/runner/descriptor.hpp"
+#include "nodes/execution/runner/orders.hpp"
+#include "nodes/execution/runner/workplace.hpp"
+
+namespace gridmarket::nodes {
+
+class LimitWatch {
+ public:
+  LimitWatch(const RunOrder& order, Workplace& workplace, Instant start);
+
+  Instant next_check() const { return std::min(processes_due_, disk_due_); }
+  /// Makes the checks that are due, and gives the limit that the job has passed.
+  Limit check();
+
+ private:
+  /// When to repeat a check that began at `began`.
+  Instant due_after(Instant began) const;
+
+  const RunOrder& order_;
+  Workplace& workplace_;
+  Instant start_;
+  Instant processes_due_;
+  Instant disk_due_;
+};
+
+}  // namespace gridmarket::nodes

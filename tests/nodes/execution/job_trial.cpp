@@ -1,0 +1,103 @@
+#include "job_trial.hpp"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <fstream>
+
+#include "support/eventually.hpp"
+
+namespace gridmarket::testing {
+
+bool sandbox_allowed() {
+  static const bool allowed = std::getenv("CI") != nullptr || [] {
+    const Scratch folder;
+    const std::optional<nodes::Trouble> trouble = nodes::check_sandbox({folder.path()});
+    if (trouble) {
+      fmt::print(stderr, "Skipping the sandbox's tests: {}\n", trouble->cause);
+    }
+    return !trouble;
+  }();
+  return allowed;
+}
+
+int processes_with(const std::string& word) {
+  int count = 0;
+  for (const auto& process : std::filesystem::directory_iterator("/proc")) {
+    std::ifstream arguments(process.path() / "cmdline");
+    for (std::string argument; std::getline(arguments, argument, '\0');) {
+      count += argument == word ? 1 : 0;
+    }
+  }
+  return count;
+}
+
+std::string unique_sleep() {
+  static int made = 0;
+  return fmt::format("{}.{}", 600 + ++made, getpid());
+}
+
+JobTrial::JobTrial() : settings{.scratch = folder / "node/scratch", .hidden = {folder / "node"}} {
+  create_directory(folder / "node");
+  permissions(folder / "node", std::filesystem::perms::owner_all);
+}
+
+nodes::JobEvents JobTrial::events() {
+  return {[this](const ContractId& contract) {
+            const std::scoped_lock lock(mutex_);
+            records_[contract].started = true;
+          },
+          [this](const ContractId& contract, nodes::Stream stream, std::string_view text) {
+            const std::scoped_lock lock(mutex_);
+            records_[contract].printed[stream] += text;
+          },
+          [this](const nodes::JobEnd& end) {
+            const std::scoped_lock lock(mutex_);
+            records_[end.contract].ends.push_back(end);
+          }};
+}
+
+JobTrial& JobTrial::open(int cores) {
+  adopt(nodes::make_local_executor(settings, cores, events()));
+  return *this;
+}
+
+nodes::Job JobTrial::job(std::vector<std::string> command) {
+  const std::uint32_t item = items_++;
+  return {.contract = {Party{1}, {{JobId{1}, item}, 1}},
+          .command = std::move(command),
+          .results = folder / fmt::format("node/results/{}", item)};
+}
+
+nodes::JobEnd JobTrial::run(const nodes::Job& job) {
+  executor_->start(job);
+  return await_end(job.contract);
+}
+
+void JobTrial::start_and_hear(nodes::Job job) {
+  job.live = nodes::kSmallStream;
+  executor_->start(job);
+  REQUIRE(eventually([&] { return !heard(job.contract).empty(); }));
+}
+
+nodes::JobEnd JobTrial::await_end(const ContractId& contract) {
+  REQUIRE(eventually([&] { return !record_of(contract).ends.empty(); }));
+  const std::vector<nodes::JobEnd> ends = record_of(contract).ends;
+  CHECK(ends.size() == 1);
+  return ends.front();
+}
+
+bool JobTrial::has_started(const ContractId& contract) {
+  return record_of(contract).started;
+}
+
+std::string JobTrial::heard(const ContractId& contract, nodes::Stream stream) {
+  return record_of(contract).printed[stream];
+}
+
+JobTrial::Record JobTrial::record_of(const ContractId& contract) {
+  const std::scoped_lock lock(mutex_);
+  return records_[contract];
+}
+
+}  // namespace gridmarket::testing
