@@ -1,0 +1,72 @@
+#include "market/catalogue.hpp"
+
+#include <algorithm>
+
+namespace gridmarket {
+
+Catalogue standard_catalogue() {
+  Catalogue catalogue;
+  catalogue.pricing.add("fixed", make_fixed_pricing);
+  catalogue.pricing.add("load", make_load_pricing);
+  catalogue.admission.add("always", make_always_admission);
+  catalogue.admission.add("guarantee", make_guarantee_admission);
+  catalogue.scheduler.add("time-shared", make_time_shared_schedule);
+  catalogue.scheduler.add("round-robin", make_round_robin_schedule);
+  catalogue.scheduler.add("fcfs", make_fcfs_schedule);
+  catalogue.scheduler.add("edf", make_edf_schedule);
+  catalogue.scheduler.add("backfill", make_backfill_schedule);
+  catalogue.selection.add("cost", make_cost_selection);
+  catalogue.selection.add("time", make_time_selection);
+  catalogue.selection.add("rate", make_rate_selection);
+  catalogue.selection.add("random", make_random_selection);
+  return catalogue;
+}
+
+namespace {
+
+std::vector<std::string_view> values_of(const Catalogue& catalogue, std::string_view slot) {
+  const std::vector<std::pair<std::string_view, std::vector<std::string_view>>> slots{
+      {"admission", catalogue.admission.names()},
+      {"scheduler", catalogue.scheduler.names()},
+      {"selection", catalogue.selection.names()},
+      {"binding", {"on-arrival", "late", "batch"}},
+      {"discovery", {"pull", "push", "push-pull"}},
+      {"auction", {"none", "first-price", "second-price", "double"}},
+      {"matching", {"exact", "assignment", "correlation", "regression"}},
+      {"aggregation", {"simple", "categorized"}},
+  };
+  for (const auto& [name, values] : slots) {
+    if (name == slot) {
+      return values;
+    }
+  }
+  throw unknown("slot", slot, {});
+}
+
+}  // namespace
+
+std::unique_ptr<Pricing> Catalogue::make_pricing(const Rules& rules) const {
+  const bool is_name = rules.pricing != "price" &&
+                       rules.pricing.find_first_not_of("abcdefghijklmnopqrstuvwxyz-") == std::string::npos;
+  if (is_name || std::ranges::count(pricing.names(), rules.pricing) > 0) {
+    return pricing.make(rules.pricing, rules);
+  }
+  return make_formula_pricing(rules);
+}
+
+void Catalogue::check(std::string_view slot, const std::string& value) const {
+  if (slot == "pricing") {
+    make_pricing(Rules{.pricing = value});
+  } else if (const auto values = values_of(*this, slot); std::ranges::count(values, value) == 0) {
+    throw unknown(slot, value, values);
+  }
+}
+
+void check_combination(const Rules& rules) {
+  if (rules.binding == "on-arrival" && rules.auction != "none") {
+    throw InputError("auction '" + rules.auction +
+                     "' needs binding 'batch' or 'late': on arrival, no requests ever compete");
+  }
+}
+
+}  // namespace gridmarket

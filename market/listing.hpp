@@ -1,0 +1,62 @@
+// What a resource says of itself, and what follows from that for a task.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "market/matching/attributes.hpp"
+#include "market/task.hpp"
+
+namespace gridmarket {
+
+/// A node that only buys lists itself too, with no cores.
+struct Listing {
+  Party party = kNobody;
+  /// Rises with every change and every restart.
+  std::uint64_t version = 0;
+  std::string name;
+  std::string site;
+  /// Where a node listens, as HOST:PORT.
+  std::string endpoint;
+
+  int cores = 0;
+  double speed = 1;
+  /// For sale with the cores; 0 is not counted.
+  Bytes memory;
+  /// The longest that one task may run.
+  Duration time_limit = kForever;
+  Price base_price;
+  Price max_price;
+
+  /// The most that a message takes to or from this resource, barring faults.
+  Duration latency{};
+  /// Bytes a second; 0 if staging takes no time worth planning for.
+  double bandwidth = 0;
+  Attributes attributes;
+
+  /// Who may buy; empty is every member.
+  std::vector<Party> buyers;
+  /// Who pays nothing: the owner's other machines.
+  std::vector<Party> kin;
+  /// Over all the fields above, so that others can pass the listing on.
+  std::string signature;
+
+  bool sells_to(Party buyer) const;
+  bool free_to(Party buyer) const;
+
+  /// The cores that a task takes here. Memory goes with cores in proportion, so a task that wants
+  /// more than its cores' share takes more cores.
+  int cores_for(int wanted, Bytes wanted_memory) const;
+
+  /// The longest that a task may run here if it starts at `start`.
+  Duration run_limit(const Demand& demand, Time start) const;
+  Duration staging_time(Bytes size) const;
+
+  /// What rules this resource out for a task whatever its load, or empty.
+  std::string_view obstacle(Party buyer, const Demand& demand, const Brief& brief) const;
+
+  GRIDMARKET_FIELDS(party, version, name, site, endpoint, cores, speed, memory, time_limit,
+                    base_price, max_price, latency, bandwidth, attributes, buyers, kin, signature)
+};
+
+}  // namespace gridmarket

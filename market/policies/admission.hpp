@@ -1,0 +1,29 @@
+// The `admission` slot: whether a resource takes a task, and when it says the task will end.
+#pragma once
+
+#include <memory>
+
+#include "market/reason.hpp"
+#include "market/rules.hpp"
+#include "market/scheduling/schedule.hpp"
+
+namespace gridmarket {
+
+struct Verdict {
+  Time finish;
+  Cause refusal = Cause::kNone;
+};
+
+class Admission {
+ public:
+  virtual ~Admission() = default;
+
+  virtual Verdict judge(const Entry& task, Schedule& schedule, Time now) = 0;
+  /// Whether the schedule must keep the deadlines of the tasks that this lets in.
+  virtual bool promises() const { return false; }
+};
+
+std::unique_ptr<Admission> make_always_admission(const Rules& rules);
+std::unique_ptr<Admission> make_guarantee_admission(const Rules& rules);
+
+}  // namespace gridmarket

@@ -1,0 +1,33 @@
+// The `selection` slot: which of the resources that would do a broker prefers.
+#pragma once
+
+#include <memory>
+
+#include "market/listing.hpp"
+#include "market/random.hpp"
+#include "market/rules.hpp"
+
+namespace gridmarket {
+
+/// A resource as it stands for one task.
+struct Prospect {
+  const Listing& listing;
+  Price price;
+  double load = 0;
+  Time finish;
+};
+
+class Selection {
+ public:
+  virtual ~Selection() = default;
+
+  /// The lowest wins, and ties go to the resource that was drawn first.
+  virtual double rank(const Prospect& prospect, Random& random) = 0;
+};
+
+std::unique_ptr<Selection> make_cost_selection(const Rules& rules);
+std::unique_ptr<Selection> make_time_selection(const Rules& rules);
+std::unique_ptr<Selection> make_rate_selection(const Rules& rules);
+std::unique_ptr<Selection> make_random_selection(const Rules& rules);
+
+}  // namespace gridmarket

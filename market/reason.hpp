@@ -1,0 +1,45 @@
+// Why a task was refused, waits, or ended as it did.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+
+#include "market/fields.hpp"
+
+namespace gridmarket {
+
+/// Stored and sent by number: add new causes at the end.
+enum class Cause : std::uint8_t {
+  kNone,
+  kNoMatch,
+  kSellersDown,
+  kBusy,
+  kDeadline,
+  kPrice,
+  kBudget,
+  kFunds,
+  kCredit,
+  kNotForSale,
+  kDraining,
+  kUnpaidBills,
+  kTimeLimit,
+  kExitCode,
+  kLost,
+  kCancelled,
+};
+
+struct Reason {
+  Cause cause = Cause::kNone;
+  /// Words that say more than the cause does, and are shown in its place.
+  std::shared_ptr<const std::string> detail;
+
+  GRIDMARKET_FIELDS(cause, detail)
+};
+
+Reason because(Cause cause, std::string detail);
+
+/// A phrase for the user; empty for kNone.
+std::string to_string(const Reason& reason);
+
+}  // namespace gridmarket

@@ -1,0 +1,83 @@
+// The `scheduler` slot: the order and manner in which a resource runs what it has accepted.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "market/ids.hpp"
+#include "market/money.hpp"
+#include "market/rules.hpp"
+#include "market/scheduling/calendar.hpp"
+
+namespace gridmarket {
+
+/// A task as a schedule sees it.
+struct Entry {
+  ContractId contract;
+  int cores = 1;
+  /// The longest that it can need its cores, at full pace.
+  Duration span{};
+  /// When it must end here for its result to be on time.
+  Time due = kNever;
+  Price bid;
+  /// Whether it has a `due` that the schedule must keep, whatever comes later.
+  bool promised = false;
+};
+
+/// What a schedule wants of the host.
+struct Orders {
+  std::vector<ContractId> pause;
+  std::vector<ContractId> start;
+  double pace = 1;
+  /// When to dispatch again if nothing happens first.
+  Time wake = kNever;
+};
+
+/// Cores that an accepted task is expected to give back.
+struct Vacancy {
+  Time time;
+  int cores = 0;
+};
+
+class Schedule {
+ public:
+  explicit Schedule(int cores) : calendar_(cores) {}
+  virtual ~Schedule() = default;
+
+  int cores() const { return calendar_.cores(); }
+  /// The cores of accepted, unfinished tasks.
+  std::int64_t demand() const { return demand_; }
+  double load() const { return static_cast<double>(demand_) / cores(); }
+  /// When a task would end if the present load, with the task, were to last.
+  Time finish_at_present_load(const Entry& task, Time now) const;
+
+  /// When the task would run if it were added now; nothing if that would break a promise.
+  virtual std::optional<Period> forecast(const Entry& task, Time now) = 0;
+  /// A promised task must have a forecast that keeps its `due`.
+  virtual void add(const Entry& task, Time now) = 0;
+  /// For a task that has ended, or that is taken away before it does.
+  virtual void remove(const ContractId& contract, Time now) = 0;
+  /// Due after every change. `orders` comes with its lists empty.
+  virtual void dispatch(Time now, Orders& orders) = 0;
+  /// One for each task that holds or shares cores, in order of time.
+  virtual std::vector<Vacancy> vacancies(Time now) = 0;
+
+  /// The first start, at or after `from`, at which cores can be set aside with every promise kept.
+  virtual Time opening(Time from, Duration length, int cores, Time now) = 0;
+  /// Takes cores out of the pool, at an `opening`.
+  void set_aside(Period period, int cores) { calendar_.book(period, cores); }
+  void give_back(Period period, int cores) { calendar_.release(period, cores); }
+
+ protected:
+  Calendar calendar_;
+  std::int64_t demand_ = 0;
+};
+
+std::unique_ptr<Schedule> make_time_shared_schedule(const Rules& rules, int cores);
+std::unique_ptr<Schedule> make_round_robin_schedule(const Rules& rules, int cores);
+std::unique_ptr<Schedule> make_fcfs_schedule(const Rules& rules, int cores);
+std::unique_ptr<Schedule> make_edf_schedule(const Rules& rules, int cores);
+std::unique_ptr<Schedule> make_backfill_schedule(const Rules& rules, int cores);
+
+}  // namespace gridmarket

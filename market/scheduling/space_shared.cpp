@@ -1,0 +1,254 @@
+#include "market/scheduling/space_shared.hpp"
+
+#include <algorithm>
+
+namespace gridmarket {
+namespace {
+
+/// How far down the queue backfilling looks, so that an event's cost does not grow with the backlog.
+constexpr int kBackfillDepth = 1000;
+
+Period span_from(Time start, const Entry& task) {
+  return {start, start + task.span};
+}
+
+}  // namespace
+
+std::optional<Period> SpaceShared::forecast(const Entry& task, Time now) {
+  if (queue_.empty()) {
+    const Time start = calendar_.earliest(now, task.span, task.cores);
+    return span_from(start, task);
+  }
+  if (!task.promised) {
+    const Time after_queue = now + from_seconds(waiting_core_seconds_ / cores());
+    return span_from(std::max(after_queue, calendar_.earliest(now, task.span, task.cores)), task);
+  }
+  std::optional<Period> run = try_plan(task, now);
+  if (loose_ && (!run || run->end > task.due)) {
+    compress(now);
+    run = try_plan(task, now);
+  }
+  return run;
+}
+
+void SpaceShared::add(const Entry& task, Time now) {
+  demand_ += task.cores;
+  if (queue_.empty() && can_start(task, now)) {
+    run(task, now);
+    fresh_.push_back(task.contract);
+    return;
+  }
+  const auto newcomer = enqueue(task);
+  if (task.promised) {
+    Undo undo;
+    plan(newcomer, now, undo);
+  }
+}
+
+void SpaceShared::remove(const ContractId& contract, Time now) {
+  if (const Running* running = find_in(running_, contract)) {
+    loose_ |= now < running->period.end;
+    calendar_.release(running->period, running->cores);
+    busy_ -= running->cores;
+    demand_ -= running->cores;
+    running_.erase(contract);
+    std::erase(fresh_, contract);
+    return;
+  }
+  const auto waiting = places_.at(contract);
+  loose_ = true;
+  demand_ -= waiting->second.task.cores;
+  dequeue(waiting);
+}
+
+void SpaceShared::dispatch(Time now, Orders& orders) {
+  orders.start.swap(fresh_);
+  orders.pace = 1;
+  orders.wake = kNever;
+
+  auto slot = slots_.begin();
+  while (slot != slots_.end() && slot->first <= now) {
+    // A slot can come due a moment before the end of the work that it follows is reported.
+    const auto waiting = queue_.find(slot++->second);
+    if (const Entry task = waiting->second.task; busy_ + task.cores <= cores()) {
+      dequeue(waiting);
+      run(task, now);
+      orders.start.push_back(task.contract);
+    }
+  }
+  while (!queue_.empty() && try_start(queue_.begin(), now, orders)) {
+  }
+  if (queue_.empty()) {
+    return;
+  }
+  if (discipline_.backfills && busy_ < cores()) {
+    backfill(now, orders);
+  }
+  // The end of running work brings its own dispatch; slots and reservations need a timer.
+  const auto next_slot = slots_.lower_bound({now + 1us, Place{INT64_MIN, 0}});
+  orders.wake = next_slot == slots_.end() ? kNever : next_slot->first;
+  if (busy_ + queue_.begin()->second.task.cores <= cores()) {
+    orders.wake = std::min(orders.wake, calendar_.next_change(now));
+  }
+}
+
+std::vector<Vacancy> SpaceShared::vacancies(Time /*now*/) {
+  std::vector<Vacancy> vacancies;
+  vacancies.reserve(running_.size());
+  for (const auto& [contract, running] : running_) {
+    vacancies.push_back({running.period.end, running.cores});
+  }
+  std::ranges::sort(vacancies, {}, &Vacancy::time);
+  return vacancies;
+}
+
+Time SpaceShared::opening(Time from, Duration length, int cores, Time now) {
+  if (loose_) {
+    compress(now);
+  }
+  return calendar_.earliest(from, length, cores);
+}
+
+SpaceShared::Queue::iterator SpaceShared::enqueue(const Entry& task) {
+  const Place place{discipline_.rank(task), ++arrivals_};
+  waiting_core_seconds_ += to_seconds(task.span) * task.cores;
+  return places_[task.contract] = queue_.emplace_hint(queue_.end(), place, Waiting{task});
+}
+
+void SpaceShared::dequeue(Queue::iterator waiting) {
+  move_slot(waiting, kNever);
+  const Entry& task = waiting->second.task;
+  waiting_core_seconds_ = queue_.size() == 1 ? 0 : waiting_core_seconds_ - to_seconds(task.span) * task.cores;
+  places_.erase(task.contract);
+  queue_.erase(waiting);
+}
+
+void SpaceShared::move_slot(Queue::iterator waiting, Time slot) {
+  const Entry& task = waiting->second.task;
+  if (const Time old = std::exchange(waiting->second.slot, slot); old != kNever) {
+    calendar_.release(span_from(old, task), task.cores);
+    slots_.erase({old, waiting->first});
+  }
+  if (slot != kNever) {
+    calendar_.book(span_from(slot, task), task.cores);
+    slots_.emplace(slot, waiting->first);
+  }
+}
+
+Time SpaceShared::earliest_slot(Queue::iterator waiting, Time now) const {
+  Time from = now;
+  if (!discipline_.backfills && waiting != queue_.begin()) {
+    const Time ahead = std::prev(waiting)->second.slot;
+    from = ahead == kNever ? now : std::max(now, ahead);
+  }
+  return calendar_.earliest(from, waiting->second.task.span, waiting->second.task.cores);
+}
+
+/// Gives slots, in queue order, to those just ahead of the newcomer that lack one, to the newcomer,
+/// and afresh to all behind it. Returns whether those behind still keep their promises.
+bool SpaceShared::plan(Queue::iterator newcomer, Time now, Undo& undo) {
+  auto first = newcomer;
+  while (first != queue_.begin() && std::prev(first)->second.slot == kNever) {
+    --first;
+  }
+  auto last = newcomer;
+  for (auto behind = std::next(newcomer); behind != queue_.end(); ++behind) {
+    last = behind->second.slot != kNever ? behind : last;
+  }
+  for (auto waiting = first; waiting != std::next(last); ++waiting) {
+    undo.emplace_back(waiting, waiting->second.slot);
+    move_slot(waiting, kNever);
+  }
+  bool kept = true;
+  for (const auto& [waiting, old_slot] : undo) {
+    move_slot(waiting, earliest_slot(waiting, now));
+    const auto& [task, slot] = waiting->second;
+    kept &= waiting == newcomer || !task.promised || slot + task.span <= task.due;
+  }
+  return kept;
+}
+
+std::optional<Period> SpaceShared::try_plan(const Entry& task, Time now) {
+  const auto newcomer = enqueue(task);
+  Undo undo;
+  const bool kept = plan(newcomer, now, undo);
+  const Period run = span_from(newcomer->second.slot, task);
+  for (const auto& [waiting, old_slot] : undo) {
+    move_slot(waiting, old_slot);
+  }
+  dequeue(newcomer);
+  return kept ? std::optional(run) : std::nullopt;
+}
+
+/// Moves every slot as early as it can go, and none later.
+void SpaceShared::compress(Time now) {
+  std::size_t left = slots_.size();
+  for (auto waiting = queue_.begin(); left > 0; ++waiting) {
+    if (const Time old = waiting->second.slot; old != kNever) {
+      move_slot(waiting, kNever);
+      move_slot(waiting, std::min(old, earliest_slot(waiting, now)));
+      --left;
+    }
+  }
+  loose_ = false;
+}
+
+bool SpaceShared::can_start(const Entry& task, Time now) const {
+  return busy_ + task.cores <= cores() && calendar_.fits(span_from(now, task), task.cores);
+}
+
+bool SpaceShared::try_start(Queue::iterator waiting, Time now, Orders& orders) {
+  if (busy_ + waiting->second.task.cores > cores()) {
+    return false;
+  }
+  const auto [task, slot] = waiting->second;
+  move_slot(waiting, kNever);
+  if (!can_start(task, now)) {
+    move_slot(waiting, slot);
+    return false;
+  }
+  loose_ |= slot != kNever;
+  dequeue(waiting);
+  run(task, now);
+  orders.start.push_back(task.contract);
+  return true;
+}
+
+void SpaceShared::run(const Entry& task, Time now) {
+  calendar_.book(span_from(now, task), task.cores);
+  running_[task.contract] = {span_from(now, task), task.cores};
+  busy_ += task.cores;
+}
+
+/// EASY backfilling: the first in line is lent its earliest slot while the others try to start.
+void SpaceShared::backfill(Time now, Orders& orders) {
+  const auto first = queue_.begin();
+  const Time own_slot = first->second.slot;
+  move_slot(first, kNever);
+  move_slot(first, std::min(own_slot, earliest_slot(first, now)));
+
+  auto next = std::next(first);
+  for (int depth = 0; depth < kBackfillDepth && next != queue_.end() && busy_ < cores(); ++depth) {
+    try_start(next++, now, orders);
+  }
+  if (own_slot == kNever) {
+    move_slot(first, kNever);
+  }
+}
+
+std::unique_ptr<Schedule> make_fcfs_schedule(const Rules& /*rules*/, int cores) {
+  const auto alike = [](const Entry&) { return std::int64_t{0}; };
+  return std::make_unique<SpaceShared>(cores, SpaceShared::Discipline{alike, false});
+}
+
+std::unique_ptr<Schedule> make_edf_schedule(const Rules& /*rules*/, int cores) {
+  const auto by_due = [](const Entry& task) { return task.due.time_since_epoch().count(); };
+  return std::make_unique<SpaceShared>(cores, SpaceShared::Discipline{by_due, false});
+}
+
+std::unique_ptr<Schedule> make_backfill_schedule(const Rules& /*rules*/, int cores) {
+  const auto by_bid = [](const Entry& task) { return -task.bid.millionths; };
+  return std::make_unique<SpaceShared>(cores, SpaceShared::Discipline{by_bid, true});
+}
+
+}  // namespace gridmarket
