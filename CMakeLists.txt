@@ -16,6 +16,8 @@ include(cmake/Layers.cmake)
 add_subdirectory(market)
 add_subdirectory(formats)
 add_subdirectory(protocols)
+add_subdirectory(actors)
+add_subdirectory(sims)
 add_subdirectory(nodes)
 add_subdirectory(cli)
 

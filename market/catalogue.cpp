@@ -46,8 +46,9 @@ std::vector<std::string_view> values_of(const Catalogue& catalogue, std::string_
 }  // namespace
 
 std::unique_ptr<Pricing> Catalogue::make_pricing(const Rules& rules) const {
-  const bool is_name = rules.pricing != "price" &&
-                       rules.pricing.find_first_not_of("abcdefghijklmnopqrstuvwxyz-") == std::string::npos;
+  const bool is_name =
+      rules.pricing != "price" &&
+      rules.pricing.find_first_not_of("abcdefghijklmnopqrstuvwxyz-") == std::string::npos;
   if (is_name || std::ranges::count(pricing.names(), rules.pricing) > 0) {
     return pricing.make(rules.pricing, rules);
   }

@@ -67,7 +67,8 @@ Reason Directory::why_none(Party buyer, const Submission& job) const {
         return {Cause::kSellersDown};
       }
       const std::string_view own = listing->obstacle(buyer, job.demand, without_requirement);
-      const bool allowed = brief.sellers.empty() || std::ranges::count(brief.sellers, listing->party) > 0;
+      const bool allowed =
+          brief.sellers.empty() || std::ranges::count(brief.sellers, listing->party) > 0;
       if (own.empty()) {
         large_enough.push_back(&listing->attributes);
       } else if (allowed && listing->cores > widest) {

@@ -37,9 +37,10 @@ class FormulaPricing final : public Pricing {
                inputs.previous.credits()};
     const double price = parser_.Eval();
     if (!std::isfinite(price)) {
-      throw InputError(fmt::format(
-          "{} gives no finite price for price = {}, load = {}, waiting = {}, time = {}, previous = {}",
-          place(), values_[0], values_[1], values_[2], values_[3], values_[4]));
+      throw InputError(
+          fmt::format("{} gives no finite price for price = {}, load = {}, waiting = {}, time = "
+                      "{}, previous = {}",
+                      place(), values_[0], values_[1], values_[2], values_[3], values_[4]));
     }
     return price;
   }

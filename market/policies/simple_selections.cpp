@@ -7,7 +7,9 @@ namespace {
 template <class Figure>
 class RankBy final : public Selection {
  public:
-  double rank(const Prospect& prospect, Random& random) override { return Figure{}(prospect, random); }
+  double rank(const Prospect& prospect, Random& random) override {
+    return Figure{}(prospect, random);
+  }
 };
 
 template <class Figure>

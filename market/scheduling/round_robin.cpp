@@ -123,7 +123,8 @@ class RoundRobin final : public SharingSchedule {
       widest = std::max(widest, task.second->cores);
     }
     const std::int64_t wanted = demand_ + (newcomer != nullptr ? newcomer->cores : 0);
-    const bool takes_turns = !calendar_.fits({now, kNever}, static_cast<int>(std::min<std::int64_t>(wanted, cores() + 1)));
+    const bool takes_turns = !calendar_.fits(
+        {now, kNever}, static_cast<int>(std::min<std::int64_t>(wanted, cores() + 1)));
     const Duration lag = takes_turns ? 2 * quantum_ : Duration{};
     Fluid fluid(calendar_, now, wanted, widest);
     for (const auto& [left, task] : tasks) {

@@ -5,7 +5,8 @@
 namespace gridmarket {
 namespace {
 
-/// How far down the queue backfilling looks, so that an event's cost does not grow with the backlog.
+/// How far down the queue backfilling looks, so that an event's cost does not grow with the
+/// backlog.
 constexpr int kBackfillDepth = 1000;
 
 Period span_from(Time start, const Entry& task) {
@@ -118,7 +119,8 @@ SpaceShared::Queue::iterator SpaceShared::enqueue(const Entry& task) {
 void SpaceShared::dequeue(Queue::iterator waiting) {
   move_slot(waiting, kNever);
   const Entry& task = waiting->second.task;
-  waiting_core_seconds_ = queue_.size() == 1 ? 0 : waiting_core_seconds_ - to_seconds(task.span) * task.cores;
+  waiting_core_seconds_ =
+      queue_.size() == 1 ? 0 : waiting_core_seconds_ - to_seconds(task.span) * task.cores;
   places_.erase(task.contract);
   queue_.erase(waiting);
 }

@@ -1,0 +1,89 @@
+// A role is a state machine, and its Context is all that it knows of where it runs.
+#pragma once
+
+#include "market/random.hpp"
+#include "protocols/fact.hpp"
+#include "protocols/message.hpp"
+
+namespace gridmarket {
+
+/// An accepted task, as a resource hands it to its host.
+struct Work {
+  ContractId contract;
+  int cores = 1;
+  /// The host stops the work when it has run this long, and reports a failure with `limit_cause`.
+  Duration limit = kForever;
+  Cause limit_cause = Cause::kTimeLimit;
+  std::shared_ptr<const Brief> brief;
+};
+
+class Context {
+ public:
+  virtual ~Context() = default;
+
+  Time now() const { return now_; }
+  /// The role's own stream.
+  virtual Random& random() = 0;
+  /// A number that no peer can guess.
+  virtual std::uint64_t secret() = 0;
+
+  /// Between parties a message may be late, repeated or lost. It leaves only once the facts
+  /// recorded while handling the current message are safe.
+  virtual void send(Address to, Message&& message) = 0;
+  /// The timer comes back as a message, unless the role restarts first.
+  virtual void wake(Time at, Timer timer) = 0;
+  virtual void record(Fact&& fact) = 0;
+
+  /// Starts or resumes work. Each is answered by one WorkEnded, stopped or not.
+  virtual void start_work(const Work& work) = 0;
+  virtual void stop_work(const ContractId& contract) = 0;
+  /// Only schedulers that share cores pause work, or slow all of it to a fraction of full speed.
+  virtual void pause_work(const ContractId& contract) = 0;
+  virtual void set_pace(double pace) = 0;
+
+  /// Signatures matter only between real nodes.
+  virtual void sign(Listing& /*listing*/) {}
+  virtual void sign(Statement& /*statement*/) {}
+  virtual bool authentic(const Listing& /*listing*/) { return true; }
+  virtual bool authentic(const Statement& /*statement*/) { return true; }
+
+ protected:
+  Time now_;
+};
+
+class Role {
+ public:
+  virtual ~Role() = default;
+
+  /// Called before `start` with the facts that the party kept, whichever role recorded them.
+  virtual void restore(const Fact& /*fact*/) {}
+  virtual void start(Context& context) = 0;
+  /// `from.party` is authentic. A role ignores what is not meant for it.
+  virtual void receive(const Message& message, Address from, Context& context) = 0;
+};
+
+/// Calls the overload of `handler.on` that takes the message, if there is one.
+template <class Handler>
+void deliver(Handler& handler, const Message& message, Address from, Context& context) {
+  std::visit(
+      [&](const auto& content) {
+        if constexpr (requires { handler.on(content, from, context); }) {
+          handler.on(content, from, context);
+        }
+      },
+      message);
+}
+
+/// Calls the overload of `handler.recall` that takes the fact, if there is one.
+template <class Handler>
+void replay(Handler& handler, const Fact& fact) {
+  std::visit(
+      [&](const auto& content) {
+        if constexpr (requires { handler.recall(content); }) {
+          handler.recall(content);
+        }
+      },
+      fact);
+}
+
+}  // namespace gridmarket

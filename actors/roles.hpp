@@ -1,0 +1,45 @@
+// How a host makes the roles. Each throws InputError for rules that have no meaning.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+
+#include "actors/role.hpp"
+#include "market/catalogue.hpp"
+#include "market/rules.hpp"
+
+namespace gridmarket {
+
+/// What every role is told.
+struct Charter {
+  Party party = kNobody;
+  /// The party whose information server it uses.
+  Party informant = kNobody;
+  std::shared_ptr<const Rules> rules;
+  /// With each peer, until SetLimit says otherwise.
+  Money credit_limit = Money::unlimited();
+  /// Whether the party has both a broker and a resource, whose accounts then offset each other.
+  bool buys_and_sells = false;
+};
+
+/// Yields a user's jobs in the order of their times and IDs.
+using Agenda = std::function<std::optional<Submission>()>;
+
+struct Means {
+  /// All that the broker may ever spend.
+  Money funds = Money::unlimited();
+  /// The highest price that it pays for a job without a bid.
+  Price ceiling = Price::unlimited();
+};
+
+std::unique_ptr<Role> make_user(const Charter& charter, Agenda agenda);
+
+std::unique_ptr<Role> make_broker(const Charter& charter, Means means, const Catalogue& catalogue);
+
+/// Under late binding, the resource calls for as much work beyond its free cores as it expects to
+/// start within `lookahead`, so that no core waits for a round trip.
+std::unique_ptr<Role> make_resource(const Charter& charter, std::shared_ptr<const Listing> listing,
+                                    Duration lookahead, const Catalogue& catalogue);
+
+}  // namespace gridmarket

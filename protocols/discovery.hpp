@@ -1,0 +1,38 @@
+// The messages to and from an information server.
+#pragma once
+
+#include <memory>
+
+#include "market/directory.hpp"
+
+namespace gridmarket {
+
+/// From a resource, at its start and whenever its listing changes.
+struct Register {
+  std::shared_ptr<const Listing> listing;
+  GRIDMARKET_FIELDS(listing)
+};
+
+/// From a resource that leaves for good, or a user whose tasks have all ended.
+struct Quit {
+  GRIDMARKET_FIELDS()
+};
+
+struct KeepAlive {
+  GRIDMARKET_FIELDS()
+};
+
+struct Alive {
+  Price price;
+  double load = 0;
+  GRIDMARKET_FIELDS(price, load)
+};
+
+/// From a broker, which then gets the directory now and after every change.
+struct Subscribe {};
+
+struct Publish {
+  std::shared_ptr<const Directory> directory;
+};
+
+}  // namespace gridmarket

@@ -1,0 +1,128 @@
+// What roles record. A node journals facts before it sends what follows from them, and restarts a
+// role from them; a simulation makes its output files of them.
+#pragma once
+
+#include <variant>
+
+#include "protocols/trade.hpp"
+
+namespace gridmarket {
+
+// A broker's facts. To restart it, replay each job that has not ended: its Submitted, the latest
+// JobWaits, and the latest TaskChanged of each item; and the latest of each account.
+
+struct Submitted {
+  Submission submission;
+  GRIDMARKET_FIELDS(submission)
+};
+
+/// Why the job's tasks that are `ready` still wait. With kCancelled, the job is being cancelled.
+struct JobWaits {
+  JobId job{};
+  Reason reason;
+  GRIDMARKET_FIELDS(job, reason)
+};
+
+/// A task's whole state. An item with none yet is `ready`.
+struct TaskChanged {
+  Attempt attempt;
+  /// This item and the following ones: the part of an array that never left can end as one.
+  std::uint32_t count = 1;
+  TaskState state = TaskState::kReady;
+  Outcome outcome = Outcome::kOpen;
+  /// The attempts that were accepted and not handed back.
+  std::uint32_t attempts = 0;
+  std::uint32_t losses = 0;
+  Party seller = kNobody;
+  /// The cores billed.
+  int cores = 0;
+  /// The ceiling until the seller accepts.
+  Price price;
+  Money allowance;
+  Time offered;
+  Money cost;
+  ReservationId reservation = kNoReservation;
+  /// Once the task has ended. Its reason is the task's.
+  Execution execution;
+  GRIDMARKET_FIELDS(attempt, count, state, outcome, attempts, losses, seller, cores, price,
+                    allowance, offered, cost, reservation, execution)
+};
+
+/// Follows the last TaskChanged of the job.
+struct JobEnded {
+  JobId job{};
+  GRIDMARKET_FIELDS(job)
+};
+
+/// What this party has paid a peer, and holds for it.
+struct Payable {
+  Party peer = kNobody;
+  Money total;
+  Money held;
+  Money limit;
+  Money peer_limit;
+  GRIDMARKET_FIELDS(peer, total, held, limit, peer_limit)
+};
+
+// A resource's facts. To restart it, replay each contract that has not closed: its ContractOpened
+// and any ContractEnded; and the latest of each account.
+
+struct ContractOpened {
+  ContractId contract;
+  int cores = 0;
+  Price price;
+  GRIDMARKET_FIELDS(contract, cores, price)
+};
+
+struct ContractEnded {
+  ContractId contract;
+  Execution execution;
+  GRIDMARKET_FIELDS(contract, execution)
+};
+
+/// The host may now discard the attempt's output.
+struct ContractClosed {
+  ContractId contract;
+  GRIDMARKET_FIELDS(contract)
+};
+
+/// What a peer has paid this party.
+struct Receivable {
+  Party peer = kNobody;
+  Money total;
+  /// Of the contracts that are closed; what exceeds the total was void.
+  Money billed;
+  Money limit;
+  /// The highest that the peer has signed; null until the first.
+  std::shared_ptr<const Statement> statement;
+  GRIDMARKET_FIELDS(peer, total, billed, limit, statement)
+};
+
+// Facts that restart nothing.
+
+/// A line of the ledger. The payer and the payee each record their own.
+struct Paid {
+  Party from = kNobody;
+  Party to = kNobody;
+  Money amount;
+  /// Job 0 where a statement made up for lost settlements.
+  TaskId task;
+  GRIDMARKET_FIELDS(from, to, amount, task)
+};
+
+struct Priced {
+  double load = 0;
+  Price price;
+  GRIDMARKET_FIELDS(load, price)
+};
+
+/// A user's tasks have all ended, or a resource has drained.
+struct Left {
+  GRIDMARKET_FIELDS()
+};
+
+/// Stored under its place in this list: add new facts at the end.
+using Fact = std::variant<Submitted, JobWaits, TaskChanged, JobEnded, Payable, ContractOpened,
+                          ContractEnded, ContractClosed, Receivable, Paid, Priced, Left>;
+
+}  // namespace gridmarket

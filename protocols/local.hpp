@@ -1,0 +1,81 @@
+// The messages that stay within one party: between its own roles, or from its host.
+#pragma once
+
+#include "market/listing.hpp"
+#include "protocols/trade.hpp"
+
+namespace gridmarket {
+
+enum class Alarm : std::uint8_t {
+  kArrival,
+  kSearch,
+  kBacklog,
+  kGathered,
+  kReadvertise,
+  kLastChance,
+  kLeases,
+  kSchedule,
+  kTimeSlice,
+  kCalls,
+  kKeepAlive,
+  kPublish,
+};
+
+/// Timers are never cancelled: a role ignores one whose subject or serial has moved on.
+struct Timer {
+  Alarm alarm{};
+  JobId job{};
+  std::uint32_t serial = 0;
+};
+
+// To a broker.
+
+struct Submit {
+  Submission submission;
+};
+
+struct CancelJob {
+  JobId job{};
+};
+
+/// The host is moving an attempt's files.
+struct Staging {
+  Attempt attempt;
+  TaskState state = TaskState::kStageIn;
+};
+
+// To a user.
+
+struct Finished {
+  JobId job{};
+};
+
+// To a resource.
+
+struct WorkEnded {
+  ContractId contract;
+  Execution execution;
+};
+
+/// The owner has changed what is for sale, or to whom.
+struct Relist {
+  std::shared_ptr<const Listing> listing;
+};
+
+/// Take no more work, finish what runs, then quit.
+struct Drain {};
+
+// To both a broker and a resource, which each keep one direction of every account.
+
+struct SetLimit {
+  Party peer = kNobody;
+  Money limit;
+};
+
+/// The total of the direction that the other role keeps.
+struct Counterflow {
+  Party peer = kNobody;
+  Money total;
+};
+
+}  // namespace gridmarket

@@ -1,0 +1,55 @@
+// What a simulation yields, before it is measured or written.
+#pragma once
+
+#include <vector>
+
+#include "market/reason.hpp"
+#include "market/task.hpp"
+
+namespace gridmarket::sims {
+
+struct TaskResult {
+  Outcome outcome = Outcome::kOpen;
+  std::uint32_t attempts = 0;
+  /// kNobody if no attempt counted.
+  Party resource = kNobody;
+  /// At the resource; kNever if it never ran.
+  Period period{kNever, kNever};
+  Price price;
+  Money cost;
+  ReservationId reservation = kNoReservation;
+  Reason reason;
+};
+
+/// A resource's price from this time on, with the load that it came from.
+struct PricePoint {
+  Time time;
+  Party resource = kNobody;
+  double load = 0;
+  Price price;
+};
+
+struct Payment {
+  Time time;
+  Party from = kNobody;
+  Party to = kNobody;
+  Money amount;
+  /// 0 for a payment that is for no task.
+  JobId job{};
+};
+
+struct Results {
+  /// One for each of the scenario's tasks, in the same order.
+  std::vector<TaskResult> tasks;
+  /// In order of time, and empty unless the run was asked to keep them.
+  std::vector<PricePoint> prices;
+  std::vector<Payment> payments;
+
+  /// All that users paid.
+  Money revenue;
+  /// Between parties, without keep-alives.
+  std::uint64_t messages = 0;
+  std::uint64_t keep_alives = 0;
+};
+
+}  // namespace gridmarket::sims

@@ -1,0 +1,72 @@
+// A simulation's whole input, resolved: the grid, the users and every task.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "market/listing.hpp"
+#include "market/rules.hpp"
+
+namespace gridmarket::sims {
+
+struct ResourceSpec {
+  /// Its party is `resource_party` of its place. Its latency is the scenario's plus its site's.
+  std::shared_ptr<const Listing> listing;
+  std::shared_ptr<const Rules> rules;
+  /// When it drains and quits.
+  Time leaves = kNever;
+};
+
+struct UserSpec {
+  std::string name;
+  Money funds = Money::unlimited();
+  /// The highest price that it pays for a task without a bid.
+  Price ceiling = Price::unlimited();
+  std::shared_ptr<const Rules> rules;
+};
+
+struct TaskSpec {
+  /// A place in `Scenario::users`.
+  std::uint32_t user = 0;
+  int cores = 1;
+  Time submit;
+  /// Known only to the host. Policies see the estimate.
+  Duration length{};
+  Duration estimate{};
+  Time deadline = kNever;
+  Money budget = Money::unlimited();
+  Price bid;
+  /// Null for most tasks, and shared by those that ask for the same.
+  std::shared_ptr<const Brief> brief;
+};
+
+struct Scenario {
+  std::uint64_t seed = 1;
+  /// One way, between any two parties.
+  Duration latency{};
+  /// Tasks submitted before this are left out of the measures.
+  Duration warmup{};
+  /// The market's own; a resource or a user may have others.
+  std::shared_ptr<const Rules> rules;
+
+  std::vector<ResourceSpec> resources;
+  std::vector<UserSpec> users;
+  /// In order of submission. The task at place N is job N + 1.
+  std::vector<TaskSpec> tasks;
+
+  /// The settings as TOML that reruns the simulation, with the command line's changes applied.
+  std::string resolved;
+  /// What the user should hear of the input, such as skipped jobs and ignored columns.
+  std::vector<std::string> notices;
+
+  /// Parties are numbered from 1: the resources, then the users, then the market's own servers.
+  static Party resource_party(std::size_t place) { return Party{place + 1}; }
+  Party user_party(std::size_t place) const { return Party{resources.size() + place + 1}; }
+  Party server_party(std::size_t place) const { return user_party(users.size() + place); }
+
+  /// As accounts are named in the output files.
+  std::string name_of(Party party) const;
+};
+
+}  // namespace gridmarket::sims
