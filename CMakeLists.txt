@@ -20,6 +20,7 @@ add_subdirectory(actors)
 add_subdirectory(sims)
 add_subdirectory(nodes)
 add_subdirectory(cli)
+add_subdirectory(bench)
 
 include(CTest)
 if(BUILD_TESTING)

@@ -3,7 +3,9 @@
 namespace gridmarket::cli {
 
 std::vector<Command> all_commands() {
-  return {};
+  return {
+      match_command(),
+  };
 }
 
 }  // namespace gridmarket::cli

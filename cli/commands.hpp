@@ -7,6 +7,8 @@
 
 namespace gridmarket::cli {
 
+Command match_command();
+
 /// In the order that help shows them.
 std::vector<Command> all_commands();
 

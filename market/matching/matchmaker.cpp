@@ -51,11 +51,6 @@ std::vector<Match> ranked(const Grades& grades, const ResourceMask& eligible, do
   return matches;
 }
 
-std::span<const Match> matches_in(const MatchResult& result) {
-  const auto* matches = std::get_if<std::vector<Match>>(&result);
-  return matches != nullptr ? *matches : std::span<const Match>();
-}
-
 /// Narrows a shortlist to the match at `position`, or to none.
 void narrow_to(MatchResult& result, std::optional<std::size_t> position) {
   if (position) {
@@ -66,6 +61,11 @@ void narrow_to(MatchResult& result, std::optional<std::size_t> position) {
 }
 
 }  // namespace
+
+std::span<const Match> matches_in(const MatchResult& result) {
+  const auto* matches = std::get_if<std::vector<Match>>(&result);
+  return matches != nullptr ? *matches : std::span<const Match>();
+}
 
 Matchmaker::Matchmaker(const Catalogue& catalogue, std::string_view technique,
                        WeightedRules weighted, std::span<const ResponseHistory> histories)

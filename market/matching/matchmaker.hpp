@@ -32,6 +32,9 @@ struct NoMatchFound {
 /// Never an empty list. The best comes first, and equals are in the catalogue's order.
 using MatchResult = std::variant<std::vector<Match>, NoMatchFound>;
 
+/// Empty for NoMatchFound.
+std::span<const Match> matches_in(const MatchResult& result);
+
 /// The catalogue and the histories, which are by resource, must outlive it.
 class Matchmaker {
  public:

@@ -1,8 +1,21 @@
 #include "market/matching/request.hpp"
 
+#include "market/matching/language/scanner.hpp"
 #include "market/matching/language/sense.hpp"
 
 namespace gridmarket {
+
+MatchRequest MatchRequest::parse(std::string_view text) {
+  ExpressionScanner scanner(text);
+  while (!scanner.at_end() && scanner.peek() != ";") {
+    scanner.accept(scanner.peek());
+  }
+  // Blanks take the requirement's place, so that a fault in a preference keeps its column.
+  const std::size_t end = scanner.position();
+  std::string preferences(text);
+  preferences.replace(0, end + 1, end + 1, ' ');
+  return {Requirement::parse(text.substr(0, end)), parse_preferences(preferences)};
+}
 
 void MatchRequest::check_against(std::span<const Attributes* const> resources) const {
   requirement.check_against(resources);

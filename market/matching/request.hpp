@@ -22,6 +22,9 @@ struct MatchRequest {
   /// The task for which `regression` predicts a response.
   Duration length = 60s;
 
+  /// A requirement and then, after a semicolon, any preferences. Throws InputError.
+  static MatchRequest parse(std::string_view text);
+
   /// As Requirement::check_against, for the preferences too.
   void check_against(std::span<const Attributes* const> resources) const;
 };
