@@ -49,8 +49,8 @@ void time_techniques() {
   best_ten.limit = 10;
 
   const std::vector<Attributes> grid = testing::random_grid(100'000, 1);
-  const Catalogue small{std::span(grid).first(1600)};
-  const Catalogue large(grid);
+  const AttributeTable small{std::span(grid).first(1600)};
+  const AttributeTable large(grid);
   fmt::print("Milliseconds, median of 21\n");
   fmt::print("{:<12}{:>14}{:>22}{:>22}\n", "technique", "10 x 1,600", "1 x 100,000: best 10",
              "1 x 100,000: all");
@@ -62,9 +62,9 @@ void time_techniques() {
                median_milliseconds([&] { return among_many.match(best_ten); }),
                median_milliseconds([&] { return among_many.match(broad); }));
   }
-  fmt::print("'all' ranks {} matches. Building the large catalogue, once: {:.1f} ms\n",
+  fmt::print("'all' ranks {} matches. Building the large table, once: {:.1f} ms\n",
              matches_in(Matchmaker(large, "exact").match(broad)).size(),
-             median_milliseconds([&] { return Catalogue(grid); }));
+             median_milliseconds([&] { return AttributeTable(grid); }));
 }
 
 void compare_with_baseline() {
@@ -81,8 +81,8 @@ void compare_with_baseline() {
       Random random = random_stream(seed, 1);
       const std::vector<MatchRequest> requests = varied_requests(count, random);
       const std::vector<Attributes> grid = testing::random_grid(100, seed);
-      const Catalogue catalogue(grid);
-      const Matchmaker matchmaker(catalogue, "assignment");
+      const AttributeTable table(grid);
+      const Matchmaker matchmaker(table, "assignment");
       together += static_cast<double>(served(matchmaker.match_together(requests)));
       in_turn += static_cast<double>(served(matchmaker.match_in_turn(requests)));
     }

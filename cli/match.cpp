@@ -55,7 +55,8 @@ void check_match_options(const MatchOptions& options) {
   }
 }
 
-std::vector<MatchRequest> requests_to_match(const MatchOptions& options, const Catalogue& grid) {
+std::vector<MatchRequest> requests_to_match(const MatchOptions& options,
+                                            const AttributeTable& grid) {
   std::string place = "--prefer";
   try {
     MatchRequest common{.preferences = parse_preferences(options.prefer.value_or("")),
@@ -115,9 +116,9 @@ void print_matches(std::span<const MatchResult> results, const MatchableGrid& gr
 int run_match(const MatchOptions& options) {
   check_match_options(options);
   const MatchableGrid grid = grid_to_match(options);
-  const Catalogue catalogue(grid.resources);
-  const Matchmaker matchmaker(catalogue, options.rank.value_or("exact"), grid.weighted);
-  const std::vector<MatchRequest> requests = requests_to_match(options, catalogue);
+  const AttributeTable table(grid.resources);
+  const Matchmaker matchmaker(table, options.rank.value_or("exact"), grid.weighted);
+  const std::vector<MatchRequest> requests = requests_to_match(options, table);
 
   const bool batch = !options.batch.empty();
   const auto share_out = options.in_turn ? &Matchmaker::match_in_turn : &Matchmaker::match_together;

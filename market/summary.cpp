@@ -7,7 +7,7 @@
 #include <map>
 
 #include "market/input_error.hpp"
-#include "market/matching/catalogue.hpp"
+#include "market/matching/attribute_table.hpp"
 #include "market/matching/language/bounds.hpp"
 #include "market/matching/language/words.hpp"
 
@@ -44,11 +44,11 @@ AttributeValue within_band(AttributeValue bounds, std::string_view name, int ban
 }
 
 /// The text that bounds an attribute over all of `members`, if there is one.
-std::optional<std::string> bounds_text(const Attribute& sample, const Catalogue& members) {
-  const CatalogueColumn& column = members.column(sample.name);
+std::optional<std::string> bounds_text(const Attribute& sample, const AttributeTable& members) {
+  const AttributeColumn& column = members.column(sample.name);
   const Dimension dimension = sample.value.dimension;
   const bool banded = std::ranges::count(kBandedAttributes, sample.name) > 0;
-  const auto bounded = [&](const CatalogueColumn::Cell& cell) {
+  const auto bounded = [&](const AttributeColumn::Cell& cell) {
     // A range could straddle two bands.
     return cell.value.is_text()
                ? cell.value == sample.value
@@ -87,9 +87,9 @@ SummaryKind summarize_kind(std::span<const SummarizedResource> members, bool cat
   }
   kind.total_memory = {std::llround(std::min(memory, kLargestSize))};
 
-  const Catalogue catalogue(std::move(descriptions));
+  const AttributeTable table(std::move(descriptions));
   for (const auto& [name, sample] : samples) {
-    if (const auto text = bounds_text(*sample, catalogue)) {
+    if (const auto text = bounds_text(*sample, table)) {
       kind.bounds.set(name, *text);
     } else {
       kind.varied.emplace_back(name);

@@ -67,9 +67,9 @@ std::span<const Match> matches_in(const MatchResult& result) {
   return matches != nullptr ? *matches : std::span<const Match>();
 }
 
-Matchmaker::Matchmaker(const Catalogue& catalogue, std::string_view technique,
+Matchmaker::Matchmaker(const AttributeTable& table, std::string_view technique,
                        WeightedRules weighted, std::span<const ResponseHistory> histories)
-    : catalogue_(catalogue),
+    : table_(table),
       technique_(find_technique(technique)),
       weighted_(weighted),
       histories_(histories) {}
@@ -86,7 +86,7 @@ std::vector<MatchResult> Matchmaker::match_together(std::span<const MatchRequest
       choices[i].push_back({candidate.resource, candidate.degree});
     }
   }
-  const auto assigned = assign_optimally(choices, catalogue_.size());
+  const auto assigned = assign_optimally(choices, table_.size());
   for (std::size_t i = 0; i < results.size(); ++i) {
     narrow_to(results[i], assigned[i]);
   }
@@ -95,7 +95,7 @@ std::vector<MatchResult> Matchmaker::match_together(std::span<const MatchRequest
 
 std::vector<MatchResult> Matchmaker::match_in_turn(std::span<const MatchRequest> requests) const {
   std::vector<MatchResult> results = shortlists(requests);
-  std::vector<bool> taken(catalogue_.size());
+  std::vector<bool> taken(table_.size());
   for (MatchResult& result : results) {
     const std::span<const Match> candidates = matches_in(result);
     const auto vacant = std::ranges::find_if(
@@ -111,11 +111,11 @@ std::vector<MatchResult> Matchmaker::match_in_turn(std::span<const MatchRequest>
 }
 
 MatchResult Matchmaker::best_matches(const MatchRequest& request, std::size_t limit) const {
-  const ResourceMask eligible = catalogue_.meeting_all(request.requirement.clauses());
+  const ResourceMask eligible = table_.meeting_all(request.requirement.clauses());
   if (std::ranges::find(eligible, 1) == eligible.end()) {
     return unmet(request.requirement);
   }
-  const Grades grades = technique_({catalogue_, request, eligible, weighted_, histories_});
+  const Grades grades = technique_({table_, request, eligible, weighted_, histories_});
   std::vector<Match> matches = ranked(grades, eligible, request.least_degree, limit);
   if (matches.empty()) {
     return NoMatchFound{.reason = fmt::format("the best matching degree is {:.3f}, under {}",
@@ -139,11 +139,11 @@ std::vector<MatchResult> Matchmaker::shortlists(std::span<const MatchRequest> re
 }
 
 NoMatchFound Matchmaker::unmet(const Requirement& requirement) const {
-  if (catalogue_.size() == 0) {
+  if (table_.size() == 0) {
     return {.reason = "there are no resources"};
   }
   const std::string blame = requirement.blame_by(
-      [&](const Condition& clause) { return std::ranges::count(catalogue_.meeting(clause), 1); });
+      [&](const Condition& clause) { return std::ranges::count(table_.meeting(clause), 1); });
   return {blame, fmt::format("no resource meets the requirement; '{}' rules out most", blame)};
 }
 

@@ -14,7 +14,7 @@ namespace gridmarket {
 inline constexpr std::size_t kLargestMatchBatch = 1000;
 
 struct Match {
-  /// Its position in the catalogue.
+  /// Its position in the table.
   std::uint32_t resource = 0;
   /// Dense, among the request's matches: 1, 2, 2, 3.
   int rank = 0;
@@ -29,17 +29,17 @@ struct NoMatchFound {
   std::string reason;
 };
 
-/// Never an empty list. The best comes first, and equals are in the catalogue's order.
+/// Never an empty list. The best comes first, and equals are in the table's order.
 using MatchResult = std::variant<std::vector<Match>, NoMatchFound>;
 
 /// Empty for NoMatchFound.
 std::span<const Match> matches_in(const MatchResult& result);
 
-/// The catalogue and the histories, which are by resource, must outlive it.
+/// The table and the histories, which are by resource, must outlive it.
 class Matchmaker {
  public:
   /// Throws InputError for an unknown technique.
-  Matchmaker(const Catalogue& catalogue, std::string_view technique, WeightedRules weighted = {},
+  Matchmaker(const AttributeTable& table, std::string_view technique, WeightedRules weighted = {},
              std::span<const ResponseHistory> histories = {});
 
   MatchResult match(const MatchRequest& request) const;
@@ -56,7 +56,7 @@ class Matchmaker {
   std::vector<MatchResult> shortlists(std::span<const MatchRequest> requests) const;
   NoMatchFound unmet(const Requirement& requirement) const;
 
-  const Catalogue& catalogue_;
+  const AttributeTable& table_;
   Technique technique_;
   WeightedRules weighted_;
   std::span<const ResponseHistory> histories_;

@@ -19,7 +19,7 @@ double value_distance(const AttributeValue& a, const AttributeValue& b, Extent e
   return gap > 0 ? gap / extent.width() : 0;
 }
 
-double availability_near(const Attributes& request, const Catalogue& grid,
+double availability_near(const Attributes& request, const AttributeTable& grid,
                          std::span<const SlotAvailability> slots, std::size_t neighbours) {
   std::vector<std::pair<double, std::size_t>> nearest;
   nearest.reserve(grid.size());
@@ -55,7 +55,7 @@ Attributes qos_wanted_by(const Requirement& requirement) {
   return point;
 }
 
-double qos_distance(const Attributes& a, const Attributes& b, const Catalogue& grid) {
+double qos_distance(const Attributes& a, const Attributes& b, const AttributeTable& grid) {
   double sum = 0;
   int shared = 0;
   for (const Attribute& mine : a) {
@@ -68,7 +68,8 @@ double qos_distance(const Attributes& a, const Attributes& b, const Catalogue& g
   return shared > 0 ? sum / shared : 1;
 }
 
-std::vector<std::vector<std::size_t>> resource_pools(const Catalogue& grid, double similarity) {
+std::vector<std::vector<std::size_t>> resource_pools(const AttributeTable& grid,
+                                                     double similarity) {
   const auto resources = grid.resources();
   std::vector<std::vector<std::size_t>> pools;
   for (std::size_t resource = 0; resource < resources.size(); ++resource) {
@@ -81,7 +82,7 @@ std::vector<std::vector<std::size_t>> resource_pools(const Catalogue& grid, doub
 }
 
 KapacVerdict decide_kapac(const Attributes& request, std::span<const Attributes* const> waiting,
-                          const Catalogue& grid, std::span<const SlotAvailability> slots,
+                          const AttributeTable& grid, std::span<const SlotAvailability> slots,
                           const KapacRules& rules) {
   const auto similar = std::ranges::count_if(waiting, [&](const Attributes* other) {
     return qos_distance(request, *other, grid) < rules.similarity;

@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "market/matching/catalogue.hpp"
+#include "market/matching/attribute_table.hpp"
 #include "market/matching/requirement.hpp"
 #include "market/rules.hpp"
 #include "market/time.hpp"
@@ -17,10 +17,10 @@ Attributes qos_wanted_by(const Requirement& requirement);
 
 /// From 0 to 1: the mean, over the attributes that both have, of the gap ÷ the attribute's extent
 /// in `grid` for numbers, and of 0 or 1 for the rest. Names do not count. With none shared, 1.
-double qos_distance(const Attributes& a, const Attributes& b, const Catalogue& grid);
+double qos_distance(const Attributes& a, const Attributes& b, const AttributeTable& grid);
 
 /// Each pool lists resources nearer than `similarity` to its first. Every resource is in one.
-std::vector<std::vector<std::size_t>> resource_pools(const Catalogue& grid, double similarity);
+std::vector<std::vector<std::size_t>> resource_pools(const AttributeTable& grid, double similarity);
 
 /// A resource's state for the slot that a request asks for.
 struct SlotAvailability {
@@ -34,7 +34,7 @@ enum class KapacVerdict : std::uint8_t { kAccept, kTooManySimilar, kUnavailable 
 
 /// `slots` is by resource of `grid`.
 KapacVerdict decide_kapac(const Attributes& request, std::span<const Attributes* const> waiting,
-                          const Catalogue& grid, std::span<const SlotAvailability> slots,
+                          const AttributeTable& grid, std::span<const SlotAvailability> slots,
                           const KapacRules& rules);
 
 }  // namespace gridmarket

@@ -18,14 +18,14 @@ double shortfall(const Comparison& comparison, const AttributeValue& offered) {
   return offered.is_range() ? std::max(too_low, too_high) : -std::min(too_low, too_high);
 }
 
-std::vector<double> closeness(const Catalogue& catalogue, const Preference& preference) {
+std::vector<double> closeness(const AttributeTable& table, const Preference& preference) {
   const Comparison& comparison = preference.condition.comparison;
-  const double width = extent_for(catalogue, comparison).width();
+  const double width = extent_for(table, comparison).width();
   if (!names_an_amount(preference) || width == 0) {
-    return fulfilment(catalogue, preference);
+    return fulfilment(table, preference);
   }
-  std::vector<double> measures(catalogue.size());
-  for (const auto& [value, resource] : catalogue.column(comparison.attribute).cells) {
+  std::vector<double> measures(table.size());
+  for (const auto& [value, resource] : table.column(comparison.attribute).cells) {
     if (value.dimension == comparison.wanted.dimension) {
       measures[resource] = 1 - std::max(0.0, shortfall(comparison, value)) / width;
     }
@@ -36,7 +36,7 @@ std::vector<double> closeness(const Catalogue& catalogue, const Preference& pref
 }  // namespace
 
 Grades grade_by_closeness(const Grading& grading) {
-  return {mean_measure(grading.catalogue, ideal_of(grading.request), closeness)};
+  return {mean_measure(grading.table, ideal_of(grading.request), closeness)};
 }
 
 }  // namespace gridmarket

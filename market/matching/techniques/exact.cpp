@@ -4,7 +4,7 @@
 namespace gridmarket {
 
 Grades grade_exactly(const Grading& grading) {
-  return {mean_measure(grading.catalogue, grading.request.preferences, fulfilment)};
+  return {mean_measure(grading.table, grading.request.preferences, fulfilment)};
 }
 
 }  // namespace gridmarket

@@ -4,15 +4,15 @@
 
 namespace gridmarket {
 
-std::vector<double> fulfilment(const Catalogue& catalogue, const Preference& preference) {
+std::vector<double> fulfilment(const AttributeTable& table, const Preference& preference) {
   if (preference.aim == Preference::Aim::kMeet) {
-    const ResourceMask met = catalogue.meeting(preference.condition);
+    const ResourceMask met = table.meeting(preference.condition);
     return {met.begin(), met.end()};
   }
-  const CatalogueColumn& column = catalogue.column(preference.condition.comparison.attribute);
+  const AttributeColumn& column = table.column(preference.condition.comparison.attribute);
   const bool highest = preference.aim == Preference::Aim::kHighest;
   const Extent mirrored{-column.extent.high, -column.extent.low};
-  std::vector<double> measures(catalogue.size());
+  std::vector<double> measures(table.size());
   for (const auto& [value, resource] : column.cells) {
     if (!value.is_text()) {
       measures[resource] =
@@ -27,23 +27,23 @@ bool names_an_amount(const Preference& preference) {
   return !comparison.wanted.is_text() && comparison.relation != Relation::kUnequal;
 }
 
-Extent extent_for(const Catalogue& catalogue, const Comparison& comparison) {
-  Extent extent = catalogue.column(comparison.attribute).extent;
+Extent extent_for(const AttributeTable& table, const Comparison& comparison) {
+  Extent extent = table.column(comparison.attribute).extent;
   extent.include(comparison.wanted);
   return extent;
 }
 
-std::vector<double> mean_measure(const Catalogue& catalogue,
+std::vector<double> mean_measure(const AttributeTable& table,
                                  std::span<const Preference> preferences,
                                  PreferenceMeasure measure) {
   double total = 0;
   for (const Preference& preference : preferences) {
     total += preference.weight;
   }
-  std::vector<double> means(catalogue.size(), preferences.empty() ? 1 : 0);
+  std::vector<double> means(table.size(), preferences.empty() ? 1 : 0);
   for (const Preference& preference : preferences) {
     const double share = preference.weight / total;
-    std::ranges::transform(means, measure(catalogue, preference), means.begin(),
+    std::ranges::transform(means, measure(table, preference), means.begin(),
                            [share](double sum, double next) { return sum + share * next; });
   }
   return means;
@@ -77,16 +77,16 @@ std::vector<double> degrees_by_merit(const Grading& grading, std::span<const dou
   return degrees;
 }
 
-std::vector<double> gigahertz_of(const Catalogue& catalogue) {
-  std::vector<double> gigahertz(catalogue.size(), 1);
-  catalogue.copy_numbers("speed", 1, gigahertz);
-  catalogue.copy_numbers("clock", 1e9, gigahertz);
+std::vector<double> gigahertz_of(const AttributeTable& table) {
+  std::vector<double> gigahertz(table.size(), 1);
+  table.copy_numbers("speed", 1, gigahertz);
+  table.copy_numbers("clock", 1e9, gigahertz);
   return gigahertz;
 }
 
-std::vector<double> numbers_of(const Catalogue& catalogue, std::string_view name) {
-  std::vector<double> numbers(catalogue.size());
-  catalogue.copy_numbers(name, 1, numbers);
+std::vector<double> numbers_of(const AttributeTable& table, std::string_view name) {
+  std::vector<double> numbers(table.size());
+  table.copy_numbers(name, 1, numbers);
   return numbers;
 }
 

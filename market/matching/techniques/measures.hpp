@@ -1,4 +1,4 @@
-// What the techniques share: ways to measure every resource of a catalogue, from 0 to 1.
+// What the techniques share: ways to measure every resource of a table, from 0 to 1.
 #pragma once
 
 #include <span>
@@ -8,19 +8,19 @@
 
 namespace gridmarket {
 
-using PreferenceMeasure = std::vector<double> (*)(const Catalogue&, const Preference&);
+using PreferenceMeasure = std::vector<double> (*)(const AttributeTable&, const Preference&);
 
 /// 1 where a condition is met and 0 where not; for `max` and `min`, the way from worst to best.
-std::vector<double> fulfilment(const Catalogue& catalogue, const Preference& preference);
+std::vector<double> fulfilment(const AttributeTable& table, const Preference& preference);
 
 /// Whether a preference names an amount, which a resource can miss by more or by less.
 bool names_an_amount(const Preference& preference);
 
 /// The extent of the attribute that a preference names, widened to take in the amount wanted.
-Extent extent_for(const Catalogue& catalogue, const Comparison& comparison);
+Extent extent_for(const AttributeTable& table, const Comparison& comparison);
 
 /// The weighted mean of a measure over `preferences`; 1 if there are none.
-std::vector<double> mean_measure(const Catalogue& catalogue,
+std::vector<double> mean_measure(const AttributeTable& table,
                                  std::span<const Preference> preferences,
                                  PreferenceMeasure measure);
 
@@ -32,9 +32,9 @@ std::vector<Preference> ideal_of(const MatchRequest& request);
 std::vector<double> degrees_by_merit(const Grading& grading, std::span<const double> merits);
 
 /// Each resource's clock, or else its `speed`, or else 1.
-std::vector<double> gigahertz_of(const Catalogue& catalogue);
+std::vector<double> gigahertz_of(const AttributeTable& table);
 
 /// Each resource's number under `name`, or 0.
-std::vector<double> numbers_of(const Catalogue& catalogue, std::string_view name);
+std::vector<double> numbers_of(const AttributeTable& table, std::string_view name);
 
 }  // namespace gridmarket

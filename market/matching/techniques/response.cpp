@@ -7,8 +7,8 @@ namespace gridmarket {
 
 Grades grade_by_regression(const Grading& grading) {
   const Duration length = grading.request.length;
-  const std::vector<double> speeds = gigahertz_of(grading.catalogue);
-  const std::vector<double> loads = numbers_of(grading.catalogue, "cpu_load");
+  const std::vector<double> speeds = gigahertz_of(grading.table);
+  const std::vector<double> loads = numbers_of(grading.table, "cpu_load");
   std::vector<double> responses(speeds.size());
   std::vector<double> rates(speeds.size());
   for (std::size_t resource = 0; resource < speeds.size(); ++resource) {

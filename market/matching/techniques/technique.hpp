@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "market/matching/catalogue.hpp"
+#include "market/matching/attribute_table.hpp"
 #include "market/matching/regression.hpp"
 #include "market/matching/request.hpp"
 #include "market/rules.hpp"
@@ -13,7 +13,7 @@
 namespace gridmarket {
 
 struct Grading {
-  const Catalogue& catalogue;
+  const AttributeTable& table;
   const MatchRequest& request;
   /// The resources that meet the requirement. Others' grades are ignored.
   const ResourceMask& eligible;

@@ -32,10 +32,10 @@ struct FourMachines {
       testing::described({{"os", "linux"}, {"memory", "10GB"}, {"clock", "3GHz"}, {"disk", "1GB"}}),
       testing::described({{"os", "aix"}, {"memory", "6GB"}, {"clock", "2GHz"}, {"disk", "3GB"}}),
       testing::described({{"os", "aix"}, {"memory", "4GB"}, {"clock", "3GHz"}, {"disk", "1GB"}})};
-  Catalogue catalogue{machines};
+  AttributeTable table{machines};
 
   std::string by(std::string_view technique, const MatchRequest& request) const {
-    return outline(Matchmaker(catalogue, technique).match(request));
+    return outline(Matchmaker(table, technique).match(request));
   }
 };
 
@@ -60,7 +60,7 @@ TEST_CASE_FIXTURE(FourMachines, "the least degree and the limit cut the list") {
 }
 
 TEST_CASE_FIXTURE(FourMachines, "no match names the clause to blame") {
-  const auto result = Matchmaker(catalogue, "exact").match(wanting("os == aix and memory > 8GB"));
+  const auto result = Matchmaker(table, "exact").match(wanting("os == aix and memory > 8GB"));
   CHECK(std::get<NoMatchFound>(result).blame == "memory > 8GB");
 }
 
@@ -82,13 +82,13 @@ TEST_CASE_FIXTURE(FourMachines, "regression believes a history over a stated spe
   std::vector<ResponseHistory> histories(2);
   histories[1].record(10s, 30s);
   histories[1].record(20s, 50s);
-  CHECK(outline(Matchmaker(catalogue, "regression", {}, histories).match({})) ==
+  CHECK(outline(Matchmaker(table, "regression", {}, histories).match({})) ==
         "3#1=20 2#2=30 0#3=60 1#4=130");
 }
 
 TEST_CASE_FIXTURE(FourMachines, "a batch serves a request that matching in turn would starve") {
   const std::vector requests{wanting("", "max memory"), wanting("memory >= 8GB")};
-  const Matchmaker matchmaker(catalogue, "exact");
+  const Matchmaker matchmaker(table, "exact");
   const auto together = matchmaker.match_together(requests);
   CHECK(outline(together[0]) == "2#2=0.5");
   CHECK(outline(together[1]) == "1#1=1");
@@ -98,24 +98,24 @@ TEST_CASE_FIXTURE(FourMachines, "a batch serves a request that matching in turn 
 }
 
 TEST_CASE_FIXTURE(FourMachines, "senseless requests and techniques are refused") {
-  CHECK_THROWS_AS(wanting("", "max os").check_against(catalogue.resources()), InputError);
-  CHECK_THROWS_AS(wanting("", "max memroy").check_against(catalogue.resources()), InputError);
+  CHECK_THROWS_AS(wanting("", "max os").check_against(table.resources()), InputError);
+  CHECK_THROWS_AS(wanting("", "max memroy").check_against(table.resources()), InputError);
   CHECK_THROWS_AS(wanting("", "max memory weight 0"), InputError);
-  CHECK_THROWS_AS(Matchmaker(catalogue, "corelation"), InputError);
+  CHECK_THROWS_AS(Matchmaker(table, "corelation"), InputError);
   const std::vector<MatchRequest> crowd(kLargestMatchBatch + 1);
-  CHECK_THROWS_AS(Matchmaker(catalogue, "exact").match_together(crowd), InputError);
+  CHECK_THROWS_AS(Matchmaker(table, "exact").match_together(crowd), InputError);
 }
 
 TEST_CASE("every technique lists just the resources that meet the requirement, best first") {
   const std::vector<Attributes> grid = testing::random_grid(40, 1);
-  const Catalogue catalogue(grid);
+  const AttributeTable table(grid);
   CHECK(rc::check([&] {
     Random random = random_stream(*rc::gen::arbitrary<unsigned>(), 0);
     MatchRequest request = wanting(testing::random_condition(random, 2));
     request.preferences = parse_preferences(testing::random_condition(random, 0) + ", min disk");
     const auto technique = *rc::gen::element<std::string>("exact", "assignment", "correlation",
                                                           "regression", "weighted");
-    const MatchResult result = Matchmaker(catalogue, technique).match(request);
+    const MatchResult result = Matchmaker(table, technique).match(request);
     std::vector<bool> listed(grid.size());
     if (const auto* matches = std::get_if<std::vector<Match>>(&result)) {
       RC_ASSERT(std::ranges::is_sorted(*matches, std::greater{}, &Match::degree));

@@ -18,7 +18,7 @@ std::vector<Attributes> qos_grid() {
 
 TEST_CASE("QoS distance is the mean over the attributes that both sides have") {
   const auto resources = qos_grid();
-  const Catalogue grid(resources);
+  const AttributeTable grid(resources);
   CHECK(qos_distance(resources[0], resources[2], grid) == doctest::Approx((0 + 0.1) / 2));
   CHECK(qos_distance(resources[0], resources[3], grid) == doctest::Approx((1 + 0.5) / 2));
   CHECK(qos_distance(resources[0], {}, grid) == 1);
@@ -27,7 +27,7 @@ TEST_CASE("QoS distance is the mean over the attributes that both sides have") {
 
 TEST_CASE("kAPAC refuses a crowd of similar requests, and one whose neighbours are busy") {
   const auto resources = qos_grid();
-  const Catalogue grid(resources);
+  const AttributeTable grid(resources);
   const Attributes request = qos_wanted_by(Requirement::parse("os == linux and memory >= 2GB"));
   const auto decide = [&](const std::vector<const Attributes*>& waiting, SlotAvailability nearest,
                           SlotAvailability next) {

@@ -1,4 +1,4 @@
-#include "market/matching/catalogue.hpp"
+#include "market/matching/attribute_table.hpp"
 
 #include <algorithm>
 #include <functional>
@@ -24,25 +24,27 @@ void Extent::include(const AttributeValue& value) {
   }
 }
 
-Catalogue::Catalogue(std::span<const Attributes> resources) : Catalogue(addresses_of(resources)) {}
+AttributeTable::AttributeTable(std::span<const Attributes> resources)
+    : AttributeTable(addresses_of(resources)) {}
 
-Catalogue::Catalogue(std::vector<const Attributes*> resources) : resources_(std::move(resources)) {
+AttributeTable::AttributeTable(std::vector<const Attributes*> resources)
+    : resources_(std::move(resources)) {
   for (std::uint32_t resource = 0; resource < resources_.size(); ++resource) {
     for (const Attribute& attribute : *resources_[resource]) {
-      CatalogueColumn& target = columns_[attribute.name];
+      AttributeColumn& target = columns_[attribute.name];
       target.cells.push_back({attribute.value, resource});
       target.extent.include(attribute.value);
     }
   }
 }
 
-const CatalogueColumn& Catalogue::column(std::string_view name) const {
+const AttributeColumn& AttributeTable::column(std::string_view name) const {
   const auto found = columns_.find(name);
   return found == columns_.end() ? absent_ : found->second;
 }
 
-void Catalogue::copy_numbers(std::string_view name, double unit,
-                             std::vector<double>& numbers) const {
+void AttributeTable::copy_numbers(std::string_view name, double unit,
+                                  std::vector<double>& numbers) const {
   for (const auto& [value, resource] : column(name).cells) {
     if (!value.is_text()) {
       numbers[resource] = value.high / unit;
@@ -50,7 +52,7 @@ void Catalogue::copy_numbers(std::string_view name, double unit,
   }
 }
 
-ResourceMask Catalogue::meeting(const Condition& condition) const {
+ResourceMask AttributeTable::meeting(const Condition& condition) const {
   if (condition.kind == Condition::Kind::kAll) {
     return meeting_all(condition.parts);
   }
@@ -69,7 +71,7 @@ ResourceMask Catalogue::meeting(const Condition& condition) const {
   return mask;
 }
 
-ResourceMask Catalogue::meeting_all(std::span<const Condition> conditions) const {
+ResourceMask AttributeTable::meeting_all(std::span<const Condition> conditions) const {
   ResourceMask mask(size(), 1);
   for (const Condition& condition : conditions) {
     std::ranges::transform(mask, meeting(condition), mask.begin(), std::bit_and{});

@@ -1,4 +1,4 @@
-// Many resources' attributes laid out by column, so that a request reads only those that it names.
+// Many resources' attributes by column, so that a request reads only those that it names.
 #pragma once
 
 #include <cstdint>
@@ -24,7 +24,7 @@ struct Extent {
 };
 
 /// One attribute, for the resources that have it.
-struct CatalogueColumn {
+struct AttributeColumn {
   struct Cell {
     AttributeValue value;
     std::uint32_t resource = 0;
@@ -38,17 +38,17 @@ struct CatalogueColumn {
 /// For each resource, 1 or 0.
 using ResourceMask = std::vector<std::uint8_t>;
 
-/// A resource is known by its position among those given, which must outlive the catalogue.
-class Catalogue {
+/// A resource is known by its position among those given, which must outlive the table.
+class AttributeTable {
  public:
-  explicit Catalogue(std::vector<const Attributes*> resources);
-  explicit Catalogue(std::span<const Attributes> resources);
+  explicit AttributeTable(std::vector<const Attributes*> resources);
+  explicit AttributeTable(std::span<const Attributes> resources);
 
   std::size_t size() const { return resources_.size(); }
   std::span<const Attributes* const> resources() const { return resources_; }
 
   /// By canonical name; empty if no resource has it.
-  const CatalogueColumn& column(std::string_view name) const;
+  const AttributeColumn& column(std::string_view name) const;
   /// Replaces the entry of each resource that has a number under `name` by that number ÷ `unit`.
   void copy_numbers(std::string_view name, double unit, std::vector<double>& numbers) const;
   ResourceMask meeting(const Condition& condition) const;
@@ -56,8 +56,8 @@ class Catalogue {
 
  private:
   std::vector<const Attributes*> resources_;
-  std::map<std::string, CatalogueColumn, std::less<>> columns_;
-  CatalogueColumn absent_;
+  std::map<std::string, AttributeColumn, std::less<>> columns_;
+  AttributeColumn absent_;
 };
 
 }  // namespace gridmarket
