@@ -27,8 +27,8 @@ class Membership {
   /// The state of a node that has just founded or joined a grid.
   static std::string first_state(const Roster& roster);
 
-  /// `state` is the first state, or the last one stored. Throws InputError if it is damaged or
-  /// belongs to another key.
+  /// `state` is the first state, or the last one stored. Throws InputError if it is damaged, or
+  /// has never had `key` as a member.
   Membership(Key key, std::string_view state, Store store);
 
   const Key& key() const { return key_; }
@@ -56,6 +56,12 @@ class Membership {
   };
   /// By the digest of the secret, so that the stored state holds no token.
   using Invitations = std::map<Digest, Invitation>;
+  struct State {
+    std::vector<Record> records;
+    Invitations invitations;
+
+    GRIDMARKET_FIELDS(records, invitations)
+  };
 
   void commit(Roster roster, Invitations invitations, std::vector<Record> news);
 

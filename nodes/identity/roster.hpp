@@ -70,6 +70,7 @@ class Roster {
  private:
   void check_admin(Party party, std::string_view action) const;
   Record issue(const Key& admin, Statement statement);
+  bool has_room_under(Party inviter) const;
   bool may_follow(const Record& record) const;
   bool is_disowned(const Record& record) const;
   void append(const Record& record);
@@ -81,7 +82,7 @@ class Roster {
   std::set<Digest> digests_;
   Digest summary_{};
   std::map<Party, Member> members_;
-  std::map<std::string, Party, std::less<>> names_;
+  std::set<std::string> names_;
   /// Places in records_, by the member concerned.
   std::map<Party, std::size_t> admissions_;
   std::multimap<Party, std::size_t> revocations_;

@@ -55,7 +55,7 @@ class Network {
 
   /// Says where to dial `party` from now on.
   void locate(Party party, const Endpoint& address);
-  /// Never blocks. False if the message is too large or the peer's queue is full.
+  /// Never blocks. False if the message is too large, is for no peer, or finds its queue full.
   bool send(Party to, Channel channel, std::string bytes);
   /// Closes the link to `party`, with all that waits for it. The next message opens another.
   void drop(Party party);

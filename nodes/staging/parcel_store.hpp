@@ -36,6 +36,7 @@ class ParcelStore {
   void remove(ParcelId parcel) const;
 
   Party self() const { return self_; }
+  const std::filesystem::path& folder() const { return folder_; }
   std::filesystem::path file(ParcelId parcel) const;
 
  private:

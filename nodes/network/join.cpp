@@ -1,0 +1,103 @@
+#include "nodes/network/join.hpp"
+
+#include <fmt/core.h>
+
+#include <future>
+
+#include "market/input_error.hpp"
+#include "nodes/network/greeting.hpp"
+#include "nodes/network/link.hpp"
+
+namespace gridmarket::nodes {
+namespace {
+
+/// The joiner's side of the exchange. It ends when its link closes.
+class Application {
+ public:
+  Application(const Key& key, const std::string& name, const Token& token)
+      : key_(key), name_(name), token_(token) {}
+
+  Joined submit(Duration patience) {
+    LinkEvents events{
+        .secured = [this](const PublicKey& peer) { apply_to(peer); },
+        .received = [this](const Frame& frame) { hear(greeting::read(frame)); },
+        .drained = [] {},
+        .closed = [this](const std::string& reason) { ended_.set_value(reason); },
+    };
+    link_ = std::make_shared<Link>(reactor_, TlsIdentity(key_), LinkLimits{}.frames_per_second,
+                                   std::move(events));
+    link_->dial(token_.address);
+    reactor_.after(patience, [this] { link_->close("the issuer did not answer in time"); });
+    std::future<std::string> ending = ended_.get_future();
+    reactor_.start();
+    const std::string failure =
+        fmt::format("cannot join through {}: {}", to_string(token_.address), ending.get());
+    reactor_.stop();
+    if (refused_) {
+      throw InputError(failure);
+    }
+    if (!welcomed_) {
+      throw std::runtime_error(failure);
+    }
+    return {*roster_, party_of(issuer_)};
+  }
+
+ private:
+  /// The secret goes to no one but the issuer.
+  void apply_to(const PublicKey& peer) {
+    if (fingerprint_of(peer) != token_.issuer) {
+      refuse("the node there did not issue this token");
+      return;
+    }
+    issuer_ = peer;
+    link_->allow_full_frames();
+    link_->say(greeting::frame_of(greeting::Join{token_.secret, name_}));
+  }
+
+  void hear(const greeting::Any& answer) {
+    if (const auto* goodbye = std::get_if<greeting::Goodbye>(&answer)) {
+      refuse(goodbye->reason);
+    } else if (const auto* news = std::get_if<greeting::RosterNews>(&answer)) {
+      if (roster_) {
+        roster_->merge(news->records);
+      } else {
+        roster_.emplace(news->records);
+      }
+    } else if (std::holds_alternative<greeting::Welcome>(answer) && roster_is_as_promised()) {
+      welcomed_ = true;
+      link_->close("joined");
+    } else {
+      refuse("the issuer did not admit us to the grid in the token");
+    }
+  }
+
+  bool roster_is_as_promised() const {
+    return roster_ && fingerprint_of(roster_->grid()) == token_.grid && roster_->admits(issuer_) &&
+           roster_->admits(key_.public_key());
+  }
+
+  void refuse(const std::string& reason) {
+    refused_ = true;
+    link_->close(reason);
+  }
+
+  Reactor reactor_;
+  const Key& key_;
+  const std::string& name_;
+  const Token& token_;
+  std::shared_ptr<Link> link_;
+  std::promise<std::string> ended_;
+  PublicKey issuer_{};
+  std::optional<Roster> roster_;
+  bool refused_ = false;
+  bool welcomed_ = false;
+};
+
+}  // namespace
+
+Joined join(const Key& key, const std::string& name, const Token& token, Duration patience) {
+  check_member_name(name);
+  return Application(key, name, token).submit(patience);
+}
+
+}  // namespace gridmarket::nodes

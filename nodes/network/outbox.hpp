@@ -1,0 +1,43 @@
+// The bounded queues of messages that wait for each peer.
+#pragma once
+
+#include <deque>
+#include <map>
+#include <mutex>
+#include <vector>
+
+#include "market/ids.hpp"
+#include "nodes/network/frame.hpp"
+
+namespace gridmarket::nodes {
+
+/// Any thread may call it.
+class Outbox {
+ public:
+  enum class Pushed { kRefused, kFirst, kBehindOthers };
+
+  explicit Outbox(std::size_t queue_bytes) : queue_bytes_(queue_bytes) {}
+
+  Pushed push(Party to, Frame frame);
+  /// Enough frames for one write. Bulk comes last, and only when nothing else waits.
+  std::vector<Frame> take(Party to);
+  bool has_frames_for(Party to) const;
+  void clear(Party to);
+
+ private:
+  struct Queue {
+    std::deque<Frame> frames;
+    std::size_t bytes = 0;
+  };
+  struct Queues {
+    Queue urgent;
+    Queue bulk;
+  };
+
+  std::size_t queue_bytes_;
+  mutable std::mutex mutex_;
+  /// Only peers for whom something waits.
+  std::map<Party, Queues> peers_;
+};
+
+}  // namespace gridmarket::nodes

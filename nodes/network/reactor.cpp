@@ -1,0 +1,223 @@
+#include "nodes/network/reactor.hpp"
+
+// Asio 1.74 needs <utility> first.
+#include <utility>
+
+#include <fcntl.h>
+#include <netinet/tcp.h>
+#include <spdlog/spdlog.h>
+
+#include <boost/asio/connect.hpp>
+#include <boost/asio/executor_work_guard.hpp>
+#include <boost/asio/io_context.hpp>
+#include <boost/asio/ip/tcp.hpp>
+#include <boost/asio/ip/udp.hpp>
+#include <boost/asio/post.hpp>
+#include <boost/asio/steady_timer.hpp>
+#include <csignal>
+#include <thread>
+
+#include "market/input_error.hpp"
+
+namespace gridmarket::nodes {
+namespace {
+
+namespace asio = boost::asio;
+using Tcp = asio::ip::tcp;
+using AsioError = boost::system::error_code;
+
+/// Bytes in the kernel cannot be overtaken, so little bulk may wait there ahead of a keep-alive.
+constexpr int kUnsentBytes = 128 << 10;
+/// Accepting fails when descriptors run out, and would then fail again at once.
+constexpr Duration kAcceptPause = 100ms;
+
+/// Prefers IPv4, so that a name with both kinds of address means the same one everywhere.
+asio::ip::address look_up(const std::string& host) {
+  asio::io_context context;
+  AsioError error;
+  const auto found = Tcp::resolver(context).resolve(host, "", Tcp::resolver::flags{}, error);
+  if (error) {
+    throw InputError(fmt::format("cannot find the host '{}': {}", host, error.message()));
+  }
+  const auto ipv4 = std::find_if(found.begin(), found.end(), [](const auto& entry) {
+    return entry.endpoint().address().is_v4();
+  });
+  return (ipv4 != found.end() ? ipv4 : found.begin())->endpoint().address();
+}
+
+class AsioSocket : public Socket, public std::enable_shared_from_this<AsioSocket> {
+ public:
+  explicit AsioSocket(Tcp::socket socket)
+      : socket_(std::move(socket)), resolver_(socket_.get_executor()) {}
+
+  void connect(const Endpoint& address, std::function<void(const std::string&)> done) override {
+    auto connected = [self = shared_from_this(), done = std::move(done)](
+                         AsioError error, const Tcp::endpoint& /*reached*/) {
+      if (!error) {
+        self->tune();
+      }
+      done(error ? error.message() : "");
+    };
+    // Names are looked up in turn, and a numeric address must not wait behind them.
+    AsioError not_numeric;
+    const auto numeric = asio::ip::make_address(address.host, not_numeric);
+    if (!not_numeric) {
+      asio::async_connect(socket_, std::vector{Tcp::endpoint(numeric, address.port)}, connected);
+      return;
+    }
+    resolver_.async_resolve(address.host, std::to_string(address.port), Tcp::resolver::flags{},
+                            [this, connected](AsioError error, const auto& found) {
+                              if (error || closed_) {
+                                connected(error ? error : asio::error::operation_aborted, {});
+                              } else {
+                                asio::async_connect(socket_, found, connected);
+                              }
+                            });
+  }
+
+  int descriptor() override { return socket_.native_handle(); }
+
+  void when_readable(std::function<void()> task) override {
+    wait(Tcp::socket::wait_read, std::move(task));
+  }
+
+  void when_writable(std::function<void()> task) override {
+    wait(Tcp::socket::wait_write, std::move(task));
+  }
+
+  void close() override {
+    AsioError ignored;
+    closed_ = true;
+    resolver_.cancel();
+    socket_.close(ignored);
+  }
+
+  /// Errors are left for the first read to find.
+  void tune() {
+    AsioError ignored;
+    socket_.non_blocking(true, ignored);
+    socket_.set_option(Tcp::no_delay(true), ignored);
+    socket_.set_option(Tcp::socket::keep_alive(true), ignored);
+    setsockopt(descriptor(), IPPROTO_TCP, TCP_NOTSENT_LOWAT, &kUnsentBytes, sizeof kUnsentBytes);
+    fcntl(descriptor(), F_SETFD, FD_CLOEXEC);
+  }
+
+ private:
+  void wait(Tcp::socket::wait_type event, std::function<void()> task) {
+    socket_.async_wait(event, [task = std::move(task)](AsioError /*error*/) { task(); });
+  }
+
+  Tcp::socket socket_;
+  Tcp::resolver resolver_;
+  bool closed_ = false;
+};
+
+}  // namespace
+
+struct Reactor::Parts {
+  void run() {
+    // A write to a broken socket must fail, and not raise SIGPIPE. Signals are the host's business.
+    sigset_t signals;
+    sigfillset(&signals);
+    pthread_sigmask(SIG_BLOCK, &signals, nullptr);
+    const auto busy = asio::make_work_guard(context);
+    while (!context.stopped()) {
+      try {
+        context.run();
+      } catch (const std::exception& error) {
+        spdlog::error("a network task failed: {}", error.what());
+      }
+    }
+  }
+
+  void accept_next(Reactor& reactor) {
+    acceptor.async_accept([this, &reactor](AsioError error, Tcp::socket accepted) {
+      if (error) {
+        spdlog::debug("cannot accept a connection: {}", error.message());
+        reactor.after(kAcceptPause, [this, &reactor] { accept_next(reactor); });
+        return;
+      }
+      accept_next(reactor);
+      auto socket = std::make_shared<AsioSocket>(std::move(accepted));
+      socket->tune();
+      accept(std::move(socket));
+    });
+  }
+
+  asio::io_context context{1};
+  Tcp::acceptor acceptor{context};
+  Acceptor accept;
+  std::thread thread;
+};
+
+Reactor::Reactor() : parts_(std::make_unique<Parts>()) {}
+
+Reactor::~Reactor() {
+  stop();
+}
+
+void Reactor::start() {
+  parts_->thread = std::thread([this] { parts_->run(); });
+}
+
+void Reactor::stop() {
+  if (parts_->thread.joinable()) {
+    post([this] { parts_->context.stop(); });
+    parts_->thread.join();
+  }
+  AsioError ignored;
+  parts_->acceptor.close(ignored);
+}
+
+void Reactor::post(std::function<void()> task) {
+  asio::post(parts_->context, std::move(task));
+}
+
+void Reactor::after(Duration delay, std::function<void()> task) {
+  auto timer = std::make_shared<asio::steady_timer>(parts_->context, delay);
+  timer->async_wait([timer, task = std::move(task)](AsioError /*error*/) { task(); });
+}
+
+Endpoint Reactor::listen(const Endpoint& endpoint, Acceptor accept) {
+  try {
+    parts_->acceptor = Tcp::acceptor(parts_->context, {look_up(endpoint.host), endpoint.port});
+  } catch (const boost::system::system_error& error) {
+    const bool taken = error.code() == asio::error::address_in_use;
+    throw InputError(fmt::format("cannot listen on {}: {}", to_string(endpoint),
+                                 taken ? "the port is in use" : error.code().message()));
+  }
+  fcntl(parts_->acceptor.native_handle(), F_SETFD, FD_CLOEXEC);
+  parts_->accept = std::move(accept);
+  parts_->accept_next(*this);
+  return {endpoint.host, parts_->acceptor.local_endpoint().port()};
+}
+
+std::shared_ptr<Socket> Reactor::make_socket() {
+  return std::make_shared<AsioSocket>(Tcp::socket(parts_->context));
+}
+
+bool is_loopback(const Endpoint& endpoint) {
+  AsioError not_numeric;
+  const auto address = asio::ip::make_address(endpoint.host, not_numeric);
+  return not_numeric ? endpoint.host == "localhost" : address.is_loopback();
+}
+
+bool is_wildcard(const Endpoint& endpoint) {
+  AsioError not_numeric;
+  const auto address = asio::ip::make_address(endpoint.host, not_numeric);
+  return !not_numeric && address.is_unspecified();
+}
+
+std::string interface_towards(const Endpoint& remote) {
+  // Connecting a datagram socket only chooses a route.
+  asio::io_context context;
+  asio::ip::udp::socket socket(context);
+  AsioError error;
+  socket.connect({look_up(remote.host), remote.port}, error);
+  if (error) {
+    throw InputError(fmt::format("no route leads to {}: {}", to_string(remote), error.message()));
+  }
+  return socket.local_endpoint().address().to_string();
+}
+
+}  // namespace gridmarket::nodes

@@ -1,0 +1,53 @@
+// A thread that runs tasks, timers and sockets' events one at a time. It keeps Asio out of sight.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+
+#include "market/time.hpp"
+#include "nodes/network/endpoint.hpp"
+
+namespace gridmarket::nodes {
+
+using SteadyClock = std::chrono::steady_clock;
+
+/// A TCP socket that never blocks. Only its reactor's thread may use it.
+class Socket {
+ public:
+  virtual ~Socket() = default;
+
+  /// Calls back with the error, or with nothing once it is connected.
+  virtual void connect(const Endpoint& address, std::function<void(const std::string&)> done) = 0;
+  virtual int descriptor() = 0;
+  /// Each calls back once, and also when the socket is closed.
+  virtual void when_readable(std::function<void()> task) = 0;
+  virtual void when_writable(std::function<void()> task) = 0;
+  virtual void close() = 0;
+};
+
+class Reactor {
+ public:
+  using Acceptor = std::function<void(std::shared_ptr<Socket>)>;
+
+  Reactor();
+  ~Reactor();
+
+  void start();
+  /// Runs the tasks posted so far, then ends the thread and frees the port.
+  void stop();
+
+  /// Any thread may call these two.
+  void post(std::function<void()> task);
+  void after(Duration delay, std::function<void()> task);
+
+  /// Returns the endpoint with the port that was taken. Throws InputError.
+  Endpoint listen(const Endpoint& endpoint, Acceptor accept);
+  std::shared_ptr<Socket> make_socket();
+
+ private:
+  struct Parts;
+  std::unique_ptr<Parts> parts_;
+};
+
+}  // namespace gridmarket::nodes

@@ -1,0 +1,100 @@
+#include "nodes/staging/courier.hpp"
+
+#include <atomic>
+
+#include "nodes/staging/fetches.hpp"
+#include "protocols/archive.hpp"
+
+namespace gridmarket::nodes {
+namespace {
+
+/// What may wait for the disk. More is dropped, and its fetcher asks again.
+constexpr std::size_t kMaxBacklogBytes = 64 << 20;
+/// A request is small, but counts as a chunk, since it takes at least as long to serve.
+constexpr std::size_t kMaxBacklog = kMaxBacklogBytes / kChunkBytes;
+constexpr std::size_t kMaxChunkHeaderBytes = 64;
+
+}  // namespace
+
+struct Courier::Parts {
+  Parts(Network& carrier, const ParcelStore& parcels, CourierSettings chosen)
+      : network(carrier), store(parcels), settings(std::move(chosen)) {}
+
+  /// Has the courier's thread handle a channel's messages.
+  void listen(Channel channel, void (Parts::*handle)(const Delivery&)) {
+    network.receive(channel, [this, handle](Delivery delivery) {
+      if (backlog >= kMaxBacklog || delivery.bytes.size() > kChunkBytes + kMaxChunkHeaderBytes) {
+        return;
+      }
+      ++backlog;
+      thread.post([this, handle, delivery = std::move(delivery)] {
+        --backlog;
+        try {
+          (this->*handle)(delivery);
+        } catch (const MalformedBytes&) {
+          network.drop(delivery.from);
+        }
+      });
+    });
+  }
+
+  void on_chunk(const Delivery& delivery) {
+    WireReader reader(delivery.bytes);
+    ChunkHeader header;
+    reader(header);
+    fetches.on_chunk(delivery.from, header, reader.rest());
+  }
+
+  void on_request(const Delivery& delivery) {
+    const auto request = decode<ChunkRequest>(delivery.bytes);
+    const ParcelId parcel{store.self(), request.parcel};
+    ChunkHeader header{request.parcel, request.offset, std::nullopt, request.probe};
+    if (request.offset < 0 || !settings.may_fetch(delivery.from, parcel) ||
+        !store.contains(parcel)) {
+      network.send(delivery.from, Channel::kParcelChunks, encode(header));
+      return;
+    }
+    const Descriptor file = open_to_read(store.file(parcel));
+    const std::int64_t size = store.size(parcel).count;
+    header.parcel_size = size;
+    const std::int64_t length = std::min(request.length, kWindowBytes);
+    for (; header.offset < size && header.offset - request.offset < length;
+         header.offset += kChunkBytes) {
+      std::string chunk = encode(header);
+      const std::size_t start = chunk.size();
+      chunk.resize(start + std::min(kChunkBytes, size - header.offset));
+      chunk.resize(start + read_at(file.get(), header.offset, std::span(chunk).subspan(start)));
+      if (!network.send(delivery.from, Channel::kParcelChunks, std::move(chunk))) {
+        return;
+      }
+    }
+  }
+
+  Network& network;
+  const ParcelStore& store;
+  CourierSettings settings;
+  Reactor thread;
+  Fetches fetches{thread, network, store, settings};
+  std::atomic<std::size_t> backlog = 0;
+};
+
+Courier::Courier(Network& network, const ParcelStore& store, CourierSettings settings)
+    : parts_(std::make_unique<Parts>(network, store, std::move(settings))) {
+  parts_->listen(Channel::kParcelRequests, &Parts::on_request);
+  parts_->listen(Channel::kParcelChunks, &Parts::on_chunk);
+  parts_->thread.start();
+}
+
+Courier::~Courier() {
+  parts_->thread.stop();
+}
+
+void Courier::fetch(ParcelId parcel, Done done) {
+  parts_->thread.post([this, parcel, done = std::move(done)] { parts_->fetches.add(parcel, done); });
+}
+
+void Courier::cancel(ParcelId parcel) {
+  parts_->thread.post([this, parcel] { parts_->fetches.cancel(parcel); });
+}
+
+}  // namespace gridmarket::nodes

@@ -1,0 +1,117 @@
+#include "nodes/staging/fetches.hpp"
+
+#include "market/input_error.hpp"
+#include "protocols/archive.hpp"
+
+namespace gridmarket::nodes {
+
+void Fetches::add(ParcelId parcel, Courier::Done done) {
+  if (store_.contains(parcel)) {
+    done(std::nullopt);
+    return;
+  }
+  if (parcel.owner == store_.self()) {
+    done(FetchFailure{FetchFailure::Cause::kRefused, "this node no longer has the files"});
+    return;
+  }
+  Line& line = lines_[parcel.owner];
+  if (!line.callers.contains(parcel.number)) {
+    line.waiting.push_back(parcel.number);
+  }
+  line.callers[parcel.number].push_back(std::move(done));
+  advance(parcel.owner);
+  schedule_check();
+}
+
+void Fetches::cancel(ParcelId parcel) {
+  if (const auto line = lines_.find(parcel.owner); line != lines_.end()) {
+    line->second.callers.erase(parcel.number);
+    line->second.transfers.erase(parcel.number);
+    advance(parcel.owner);
+  }
+}
+
+void Fetches::on_chunk(Party from, const ChunkHeader& header, std::string_view bytes) {
+  const auto entry = lines_.find(from);
+  if (entry == lines_.end() || !entry->second.transfers.contains(header.parcel)) {
+    return;
+  }
+  Line& line = entry->second;
+  Transfer& transfer = line.transfers.at(header.parcel);
+  std::optional<FetchFailure> failure;
+  try {
+    if (!transfer.take(header, bytes)) {
+      return;
+    }
+  } catch (const InputError& error) {
+    failure = {FetchFailure::Cause::kRefused, error.what()};
+  } catch (const std::system_error& error) {
+    failure = {FetchFailure::Cause::kDisk, error.what()};
+  }
+  line.last_progress = SteadyClock::now();
+  if (failure || transfer.complete()) {
+    finish({from, header.parcel}, failure);
+  } else {
+    advance(from);
+  }
+}
+
+/// Starts the transfers that have room and sends their requests, or ends an empty line.
+void Fetches::advance(Party owner) {
+  Line& line = lines_.at(owner);
+  if (line.callers.empty()) {
+    lines_.erase(owner);
+    return;
+  }
+  while (!line.waiting.empty() && line.transfers.size() < kTransfersPerOwner) {
+    const std::uint64_t number = line.waiting.front();
+    line.waiting.pop_front();
+    if (line.callers.contains(number)) {
+      line.transfers.try_emplace(number, store_, ParcelId{owner, number}, settings_);
+    }
+  }
+  for (auto& [number, transfer] : line.transfers) {
+    if (const auto request = transfer.next_request()) {
+      network_.send(owner, Channel::kParcelRequests, encode(*request));
+    }
+  }
+}
+
+void Fetches::finish(ParcelId parcel, const std::optional<FetchFailure>& failure) {
+  const auto callers = std::move(lines_.at(parcel.owner).callers.at(parcel.number));
+  cancel(parcel);
+  for (const Courier::Done& done : callers) {
+    done(failure);
+  }
+}
+
+void Fetches::give_up_on(Party owner) {
+  const auto parcels = std::move(lines_.at(owner).callers);
+  lines_.erase(owner);
+  for (const auto& [number, callers] : parcels) {
+    for (const Courier::Done& done : callers) {
+      done(FetchFailure{FetchFailure::Cause::kUnreachable, "their owner does not answer"});
+    }
+  }
+}
+
+void Fetches::schedule_check() {
+  if (!lines_.empty() && !std::exchange(check_scheduled_, true)) {
+    thread_.after(settings_.retry_time / 4, [this] { check(); });
+  }
+}
+
+void Fetches::check() {
+  check_scheduled_ = false;
+  schedule_check();
+  for (auto next = lines_.begin(); next != lines_.end();) {
+    const auto& [owner, line] = *next++;
+    if (SteadyClock::now() - line.last_progress > settings_.patience) {
+      give_up_on(owner);
+    } else {
+      advance(owner);
+    }
+  }
+}
+
+}  // namespace gridmarket::nodes

@@ -1,0 +1,74 @@
+#include "nodes/staging/transfer.hpp"
+
+#include <fmt/core.h>
+
+#include "market/input_error.hpp"
+#include "market/units.hpp"
+
+namespace gridmarket::nodes {
+namespace {
+
+/// The wait between probes doubles, up to this many times the first.
+constexpr int kLongestRetry = 8;
+
+}  // namespace
+
+Transfer::Transfer(const ParcelStore& store, ParcelId parcel, const CourierSettings& settings)
+    : store_(store),
+      parcel_(parcel),
+      settings_(settings),
+      retry_time_(settings.retry_time),
+      retry_at_(SteadyClock::now() + retry_time_) {}
+
+bool Transfer::take(const ChunkHeader& header, std::string_view bytes) {
+  if (!header.parcel_size) {
+    throw InputError("their owner no longer has the files, or will not send them");
+  }
+  if (header.offset != received_) {
+    return false;
+  }
+  if (!size_) {
+    begin(*header.parcel_size);
+  }
+  if (header.parcel_size != size_ ||
+      std::ssize(bytes) != std::min(kChunkBytes, *size_ - received_)) {
+    throw InputError("their owner sent a chunk of the wrong size");
+  }
+  write_whole(draft_->descriptor(), bytes);
+  received_ += std::ssize(bytes);
+  requested_ = header.probe ? received_ : std::max(requested_, received_);
+  if (complete()) {
+    draft_->publish();
+  }
+  retry_time_ = settings_.retry_time;
+  retry_at_ = SteadyClock::now() + retry_time_;
+  return true;
+}
+
+void Transfer::begin(std::int64_t size) {
+  if (size <= 0 || size > settings_.largest.count) {
+    throw InputError(fmt::format("the files take more than {}", to_string(settings_.largest)));
+  }
+  if (std::cmp_greater(size, space(store_.folder()).available)) {
+    throw std::system_error(ENOSPC, std::generic_category(), store_.folder().string());
+  }
+  draft_.emplace(store_.file(parcel_));
+  size_ = size;
+}
+
+std::optional<ChunkRequest> Transfer::next_request() {
+  const bool more_remains = !size_ || requested_ < *size_;
+  if (more_remains && requested_ - received_ <= kWindowBytes / 2) {
+    const std::int64_t offset = std::exchange(requested_, received_ + kWindowBytes);
+    return ChunkRequest{parcel_.number, offset, requested_ - offset};
+  }
+  const auto now = SteadyClock::now();
+  if (now < retry_at_) {
+    return std::nullopt;
+  }
+  retry_time_ = std::min(retry_time_ * 2, settings_.retry_time * kLongestRetry);
+  retry_at_ = now + retry_time_;
+  return ChunkRequest{parcel_.number, received_, kChunkBytes, true};
+}
+
+}  // namespace gridmarket::nodes

@@ -1,0 +1,142 @@
+#include "nodes/network/station.hpp"
+
+#include <arpa/inet.h>
+#include <sys/socket.h>
+
+#include "nodes/network/greeting.hpp"
+#include "nodes/network/join.hpp"
+#include "support/eventually.hpp"
+
+namespace gridmarket::testing {
+namespace {
+
+sockaddr_in loopback_port(std::uint16_t port) {
+  return {.sin_family = AF_INET, .sin_port = htons(port), .sin_addr = {htonl(INADDR_LOOPBACK)}};
+}
+
+nodes::Descriptor tcp_socket() {
+  return nodes::Descriptor(nodes::or_throw(socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0), "socket"));
+}
+
+}  // namespace
+
+Station::Station(const StationSettings& settings, const nodes::Key& key)
+    : Station(key, nodes::Roster::found(key, "founder"), settings) {}
+
+Station::Station(Station& issuer, const std::string& name, const StationSettings& settings,
+                 const nodes::Key& key)
+    : Station(key, nodes::join(key, name, issuer.invite(settings.rights)).roster, settings) {}
+
+Station::Station(const nodes::Key& key, const nodes::Roster& roster,
+                 const StationSettings& settings)
+    : membership(key, nodes::Membership::first_state(roster), [](const std::string&) {}),
+      network(membership, {.listen = settings.listen,
+                           .clock = [this] { return now.load(); },
+                           .limits = settings.limits}) {
+  network.receive(nodes::Channel::kControl, [this](nodes::Delivery delivery) {
+    const std::scoped_lock lock(mutex_);
+    deliveries_.push_back(std::move(delivery));
+  });
+  if (settings.start) {
+    network.start();
+  }
+}
+
+nodes::Token Station::invite(nodes::Rights rights) {
+  return membership.invite(rights, address(), now);
+}
+
+bool Station::tell(const Station& peer, std::string text) {
+  if (peer.network.listening()) {
+    network.locate(peer.party(), peer.address());
+  }
+  return network.send(peer.party(), nodes::Channel::kControl, std::move(text));
+}
+
+std::vector<nodes::Delivery> Station::deliveries() const {
+  const std::scoped_lock lock(mutex_);
+  return deliveries_;
+}
+
+bool Station::hears(const std::string& text) const {
+  return eventually([&] {
+    const std::scoped_lock lock(mutex_);
+    return std::ranges::count(deliveries_, text, &nodes::Delivery::bytes) > 0;
+  });
+}
+
+nodes::Descriptor connect_to(const nodes::Endpoint& address) {
+  nodes::Descriptor socket = tcp_socket();
+  const sockaddr_in port = loopback_port(address.port);
+  nodes::or_throw(connect(socket.get(), reinterpret_cast<const sockaddr*>(&port), sizeof port),
+                  "connect");
+  const timeval patience{.tv_sec = 60};
+  setsockopt(socket.get(), SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience);
+  return socket;
+}
+
+bool is_hung_up_on(const nodes::Descriptor& socket) {
+  std::array<char, 256> ignored{};
+  ssize_t count = 1;
+  while (count > 0) {
+    count = recv(socket.get(), ignored.data(), ignored.size(), 0);
+  }
+  return count == 0 || errno == ECONNRESET;
+}
+
+SilentPort::SilentPort() : socket(tcp_socket()) {
+  sockaddr_in port = loopback_port(0);
+  socklen_t size = sizeof port;
+  nodes::or_throw(bind(socket.get(), reinterpret_cast<sockaddr*>(&port), size), "bind");
+  nodes::or_throw(listen(socket.get(), SOMAXCONN), "listen");
+  getsockname(socket.get(), reinterpret_cast<sockaddr*>(&port), &size);
+  address = {kAnyLoopbackPort.host, ntohs(port.sin_port)};
+}
+
+RawClient::RawClient(const nodes::Key& key, const nodes::Endpoint& address)
+    : party_(key.party()),
+      socket_(connect_to(address)),
+      stream_(nodes::TlsIdentity(key), socket_.get(), nodes::Side::kDialer) {
+  stream_.shake_hands();
+  reader_.allow_full_frames();
+}
+
+void RawClient::write(std::string_view bytes) {
+  while (!bytes.empty()) {
+    bytes.remove_prefix(stream_.write(bytes).bytes);
+  }
+}
+
+void RawClient::say(const nodes::Frame& frame) {
+  std::string bytes;
+  nodes::append_frame(bytes, frame);
+  write(bytes);
+}
+
+void RawClient::say_hello(const nodes::Roster& roster) {
+  say(nodes::greeting::frame_of(nodes::greeting::Hello{roster.chain_to(party_), roster.summary()}));
+}
+
+void RawClient::greet(const nodes::Roster& roster) {
+  say_hello(roster);
+  read();
+  say(nodes::greeting::frame_of(nodes::greeting::Ready{}));
+}
+
+nodes::Frame RawClient::read() {
+  std::optional<nodes::Frame> frame;
+  while (!frame) {
+    const auto progress = stream_.read(reader_.space());
+    if (progress.needs != nodes::TlsStream::Needs::kNothing) {
+      throw std::runtime_error("no frame came");
+    }
+    frame = reader_.filled(progress.bytes);
+  }
+  return *frame;
+}
+
+doctest::String RawClient::goodbye() {
+  return std::get<nodes::greeting::Goodbye>(nodes::greeting::read(read())).reason.c_str();
+}
+
+}  // namespace gridmarket::testing

@@ -1,0 +1,92 @@
+// A member with a real network on loopback, and a raw client to say what a Network never would.
+#pragma once
+
+#include <doctest/doctest.h>
+
+#include <atomic>
+#include <mutex>
+
+#include "nodes/execution/runner/descriptor.hpp"
+#include "nodes/network/frame.hpp"
+#include "nodes/network/network.hpp"
+#include "nodes/network/tls.hpp"
+
+namespace gridmarket::testing {
+
+inline const nodes::Endpoint kAnyLoopbackPort{"127.0.0.1", 0};
+
+struct StationSettings {
+  nodes::Rights rights;
+  std::optional<nodes::Endpoint> listen = kAnyLoopbackPort;
+  nodes::LinkLimits limits;
+  /// If not, the test adds receivers and starts the network.
+  bool start = true;
+};
+
+/// Keeps what arrives on the control channel.
+class Station {
+ public:
+  /// Founds a grid.
+  explicit Station(const StationSettings& settings = {},
+                   const nodes::Key& key = nodes::Key::generate());
+  /// Joins through a running admin.
+  Station(Station& issuer, const std::string& name, const StationSettings& settings = {},
+          const nodes::Key& key = nodes::Key::generate());
+  Station(const nodes::Key& key, const nodes::Roster& roster, const StationSettings& settings = {});
+  ~Station() { network.stop(); }
+
+  Party party() const { return membership.key().party(); }
+  nodes::Endpoint address() const { return *network.listening(); }
+  nodes::Token invite(nodes::Rights rights = {});
+  /// Locates `peer`, and sends on the control channel.
+  bool tell(const Station& peer, std::string text);
+
+  std::vector<nodes::Delivery> deliveries() const;
+  /// Waits for the text.
+  bool hears(const std::string& text) const;
+
+  /// The station's clock stands still at this.
+  std::atomic<Time> now{Time{1000s}};
+  nodes::Membership membership;
+  nodes::Network network;
+
+ private:
+  mutable std::mutex mutex_;
+  std::vector<nodes::Delivery> deliveries_;
+};
+
+/// A blocking TCP connection to a port on loopback.
+nodes::Descriptor connect_to(const nodes::Endpoint& address);
+/// Reads until the other side hangs up. False if it has not within a minute.
+bool is_hung_up_on(const nodes::Descriptor& socket);
+
+/// A port on loopback that completes connections and never speaks.
+struct SilentPort {
+  SilentPort();
+
+  nodes::Descriptor socket;
+  nodes::Endpoint address;
+};
+
+class RawClient {
+ public:
+  RawClient(const nodes::Key& key, const nodes::Endpoint& address);
+
+  void write(std::string_view bytes);
+  void say(const nodes::Frame& frame);
+  void say_hello(const nodes::Roster& roster);
+  /// Opens the link as a member would.
+  void greet(const nodes::Roster& roster);
+  nodes::Frame read();
+  /// The next frame must be a Goodbye. Returns its reason.
+  doctest::String goodbye();
+  bool is_hung_up_on() const { return testing::is_hung_up_on(socket_); }
+
+ private:
+  Party party_;
+  nodes::Descriptor socket_;
+  nodes::TlsStream stream_;
+  nodes::FrameReader reader_;
+};
+
+}  // namespace gridmarket::testing

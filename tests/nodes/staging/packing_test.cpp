@@ -1,0 +1,157 @@
+#include "nodes/staging/packing.hpp"
+
+#include <archive.h>
+#include <archive_entry.h>
+#include <doctest/doctest.h>
+#include <sys/stat.h>
+
+#include "market/input_error.hpp"
+#include "nodes/staging/parcel_store.hpp"
+#include "support/scratch.hpp"
+
+namespace gridmarket::nodes {
+namespace {
+
+struct Depot {
+  ParcelId pack(const std::vector<std::string>& names, const ParcelLimits& limits = {}) const {
+    std::vector<ParcelItem> items;
+    items.reserve(names.size());
+    for (const std::string& name : names) {
+      items.push_back(item_within(from.path(), name));
+    }
+    return store.pack(items, limits);
+  }
+
+  testing::Scratch from;
+  testing::Scratch to;
+  testing::Scratch home;
+  ParcelStore store{home / "parcels", Party{1}};
+};
+
+struct TarEntry {
+  std::string name;
+  unsigned type = AE_IFREG;
+  const char* symbolic_link = nullptr;
+  const char* hard_link = nullptr;
+};
+
+void write_tar(const std::filesystem::path& file, const std::vector<TarEntry>& entries) {
+  archive* tar = archive_write_new();
+  archive_write_set_format_gnutar(tar);
+  archive_write_open_filename(tar, file.c_str());
+  for (const TarEntry& given : entries) {
+    archive_entry* entry = archive_entry_new();
+    archive_entry_set_pathname(entry, given.name.c_str());
+    archive_entry_set_filetype(entry, given.type);
+    archive_entry_set_symlink(entry, given.symbolic_link);
+    archive_entry_set_hardlink(entry, given.hard_link);
+    REQUIRE(archive_write_header(tar, entry) == ARCHIVE_OK);
+    archive_entry_free(entry);
+  }
+  archive_write_free(tar);
+}
+
+bool is_executable(const std::filesystem::path& file) {
+  return (status(file).permissions() & std::filesystem::perms::owner_exec) !=
+         std::filesystem::perms::none;
+}
+
+}  // namespace
+
+TEST_CASE_FIXTURE(Depot, "a parcel keeps folders, inner links and the executable bit") {
+  permissions(from.write("run.sh", "echo"), std::filesystem::perms::owner_all);
+  const std::string long_name = "data/" + std::string(200, 'n') + "/größe";
+  from.write(long_name, std::string(600'000, 'x'));
+  create_directory(from / "data/empty");
+  std::filesystem::create_symlink("../run.sh", from / "data/link");
+  SUBCASE("by name") {
+    store.unpack(pack({"./run.sh", "data/", long_name, "run.sh"}), {to.path()});
+  }
+  SUBCASE("as the whole folder") {
+    store.unpack(pack({".", "data"}), {.folder = to.path(), .only = {{"."}}});
+  }
+  CHECK(testing::read_file(to / long_name) == std::string(600'000, 'x'));
+  CHECK(read_symlink(to / "data/link") == "../run.sh");
+  CHECK(is_directory(to / "data/empty"));
+  CHECK(is_executable(to / "run.sh"));
+  CHECK_FALSE(is_executable(to / long_name));
+}
+
+TEST_CASE_FIXTURE(Depot, "packing refuses what is missing, special, outside or too much") {
+  const auto secret = home.write("secret", "key");
+  from.write("folder/file", "12345");
+  std::filesystem::create_symlink(home.path(), from / "out");
+  CHECK_THROWS_WITH_AS(pack({"absent"}), doctest::Contains("absent: No such file"), InputError);
+  CHECK_THROWS_AS(pack({"out/secret"}), InputError);
+  CHECK_THROWS_AS(pack({"folder/../../x"}), InputError);
+  CHECK_THROWS_AS(pack({secret}), InputError);
+  CHECK_THROWS_AS(pack({"."}), InputError);
+  CHECK_THROWS_AS(pack({"folder"}, {.size = Bytes{4}}), InputError);
+  CHECK_THROWS_AS(pack({"folder"}, {.entries = 1}), InputError);
+  const std::vector<ParcelItem> clash{{secret, "name"}, {from / "folder/file", "name"}};
+  CHECK_THROWS_AS(store.pack(clash), InputError);
+  REQUIRE(mkfifo((from / "folder/pipe").c_str(), S_IRWXU) == 0);
+  CHECK_THROWS_AS(pack({"folder"}), InputError);
+  CHECK(std::filesystem::is_empty(store.folder()));
+}
+
+TEST_CASE_FIXTURE(Depot, "an archive that breaks a rule leaves nothing behind") {
+  const std::vector<std::vector<TarEntry>> archives{
+      {{"fine"}, {"../outside"}},
+      {{home / "outside"}},
+      {{"link", AE_IFLNK, home.path().c_str()}},
+      {{"a/link", AE_IFLNK, "../.."}},
+      {{"here", AE_IFLNK, "."}, {"link", AE_IFLNK, "here/.."}},
+      {{"here", AE_IFLNK, "."}, {"here/link", AE_IFLNK, ".."}},
+      {{"file"}, {"hard", AE_IFREG, nullptr, "file"}},
+      {{"device", AE_IFCHR}},
+      {{"twice"}, {"twice"}},
+      {{"a/b/c/d/e/f"}},
+      {{std::string(300, 'n')}},
+  };
+  for (const auto& entries : archives) {
+    CAPTURE(entries.back().name);
+    write_tar(home / "tar", entries);
+    CHECK_THROWS_AS(unpack_archive(home / "tar", {.folder = to / "in", .limits = {.entries = 5}}),
+                    InputError);
+    CHECK(std::distance(std::filesystem::recursive_directory_iterator(to.path()), {}) == 1);
+  }
+  CHECK_FALSE(exists(home / "outside"));
+}
+
+TEST_CASE_FIXTURE(Depot, "a parcel that is cut short, too large or not asked for yields no file") {
+  from.write("result", std::string(5000, 'x'));
+  const ParcelId parcel = pack({"result"});
+  CHECK_THROWS_AS(store.unpack(parcel, {.folder = to.path(), .only = {{"res"}}}), InputError);
+  CHECK_THROWS_AS(store.unpack(parcel, {.folder = to.path(), .limits = {Bytes{4999}}}), InputError);
+  resize_file(store.file(parcel), 3000);
+  CHECK_THROWS_AS(store.unpack(parcel, {to.path()}), InputError);
+  CHECK(std::filesystem::is_empty(to.path()));
+}
+
+TEST_CASE_FIXTURE(Depot, "files join existing folders, and go elsewhere when one is in the way") {
+  from.write("out/result", "new");
+  to.write("out/notes", "mine");
+  const ParcelId parcel = pack({"out"});
+  const Unpacking how{to.path(), to / "aside/1"};
+  CHECK(store.unpack(parcel, how) == to.path());
+  to.write("out/result", "edited");
+  CHECK_THROWS_AS(store.unpack(parcel, {to.path()}), InputError);
+  CHECK(store.unpack(parcel, how) == to / "aside/1");
+  CHECK(store.unpack(parcel, how) == to / "aside/1");
+  CHECK(testing::read_file(to / "out/notes") == "mine");
+  CHECK(testing::read_file(to / "out/result") == "edited");
+  CHECK(testing::read_file(to / "aside/1/out/result") == "new");
+}
+
+TEST_CASE_FIXTURE(Depot, "a reopened store has its parcels, and none of a crash's drafts") {
+  const ParcelId parcel = pack({});
+  const auto draft = home.write("parcels/1-2.tar.draft-abcdef", "half");
+  const ParcelStore reopened(store.folder(), store.self());
+  CHECK_FALSE(exists(draft));
+  CHECK(reopened.list() == std::vector{parcel});
+  reopened.remove(parcel);
+  CHECK_FALSE(reopened.contains(parcel));
+}
+
+}  // namespace gridmarket::nodes
