@@ -23,8 +23,9 @@ Membership::Membership(Key key, std::string_view state, Store store)
     throw InputError(error.what()).at("the stored roster is damaged");
   }
   if (roster_->find(key_.party()) == nullptr) {
-    throw InputError("this node's key is not in its roster: the key was replaced, or the admin who "
-                     "invited it had been revoked; join again from a new folder");
+    throw InputError(
+        "this node's key is not in its roster: the key was replaced, or the admin who "
+        "invited it had been revoked; join again from a new folder");
   }
 }
 

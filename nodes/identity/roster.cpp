@@ -66,7 +66,8 @@ void Roster::check_admin(Party party, std::string_view action) const {
     throw InputError(fmt::format("a revoked node cannot {}", action));
   }
   if (!find(party)->admin) {
-    throw InputError(fmt::format("only an admin can {}, and {} is none", action, find(party)->name));
+    throw InputError(
+        fmt::format("only an admin can {}, and {} is none", action, find(party)->name));
   }
 }
 

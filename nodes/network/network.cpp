@@ -46,6 +46,7 @@ bool Network::send(Party to, Channel channel, std::string bytes) {
 void Network::drop(Party party) {
   // Here and not on the network's thread, so that the caller's next message is kept.
   switchboard_->outbox_.clear(party);
+  switchboard_->outbox_.hold(party);
   switchboard_->reactor_.post([this, party] { switchboard_->drop(party); });
 }
 

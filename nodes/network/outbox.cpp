@@ -31,7 +31,7 @@ std::vector<Frame> Outbox::take(Party to) {
   std::vector<Frame> taken;
   const std::scoped_lock lock(mutex_);
   const auto peer = peers_.find(to);
-  if (peer == peers_.end()) {
+  if (peer == peers_.end() || held_.contains(to)) {
     return taken;
   }
   auto& [urgent, bulk] = peer->second;
@@ -59,6 +59,16 @@ bool Outbox::has_frames_for(Party to) const {
 void Outbox::clear(Party to) {
   const std::scoped_lock lock(mutex_);
   peers_.erase(to);
+}
+
+void Outbox::hold(Party to) {
+  const std::scoped_lock lock(mutex_);
+  held_.insert(to);
+}
+
+void Outbox::release(Party to) {
+  const std::scoped_lock lock(mutex_);
+  held_.erase(held_.find(to));
 }
 
 }  // namespace gridmarket::nodes

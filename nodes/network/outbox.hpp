@@ -4,6 +4,7 @@
 #include <deque>
 #include <map>
 #include <mutex>
+#include <set>
 #include <vector>
 
 #include "market/ids.hpp"
@@ -24,6 +25,10 @@ class Outbox {
   bool has_frames_for(Party to) const;
   void clear(Party to);
 
+  /// Between these two, take() finds nothing, so that a link that is to be dropped gets no more.
+  void hold(Party to);
+  void release(Party to);
+
  private:
   struct Queue {
     std::deque<Frame> frames;
@@ -38,6 +43,7 @@ class Outbox {
   mutable std::mutex mutex_;
   /// Only peers for whom something waits.
   std::map<Party, Queues> peers_;
+  std::multiset<Party> held_;
 };
 
 }  // namespace gridmarket::nodes

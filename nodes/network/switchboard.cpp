@@ -105,6 +105,7 @@ void Switchboard::drop(Party party) {
   Peer& peer = peers_[party];
   hang_up(peer.open, "the link was dropped");
   hang_up(peer.pending, "the link was dropped");
+  outbox_.release(party);
   forward(party);
 }
 
@@ -121,7 +122,12 @@ void Switchboard::on_received(Call& call, Frame frame) {
     return;
   }
   if (const auto receiver = receivers_.find(frame.channel); receiver != receivers_.end()) {
-    receiver->second({call.party, std::move(frame.bytes), settings_.clock() - frame.sent});
+    try {
+      receiver->second({call.party, std::move(frame.bytes), settings_.clock() - frame.sent});
+    } catch (const std::exception& error) {
+      spdlog::warn("refused a message from {}: {}", name_of(call.party), error.what());
+      throw Breach("a message could not be read");
+    }
   }
 }
 

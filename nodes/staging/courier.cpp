@@ -90,7 +90,8 @@ Courier::~Courier() {
 }
 
 void Courier::fetch(ParcelId parcel, Done done) {
-  parts_->thread.post([this, parcel, done = std::move(done)] { parts_->fetches.add(parcel, done); });
+  parts_->thread.post(
+      [this, parcel, done = std::move(done)] { parts_->fetches.add(parcel, done); });
 }
 
 void Courier::cancel(ParcelId parcel) {

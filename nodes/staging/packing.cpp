@@ -77,7 +77,7 @@ class TarWriter {
   /// Returns what a folder holds.
   std::filesystem::directory_iterator add(const std::filesystem::path& source,
                                           const std::filesystem::path& name) {
-    struct stat status {};
+    struct stat status{};
     if (lstat(source.c_str(), &status) != 0 ||
         (!S_ISLNK(status.st_mode) && access(source.c_str(), R_OK) != 0)) {
       throw InputError(std::generic_category().message(errno));

@@ -65,7 +65,8 @@ class TarReader {
   void extract(archive_entry* entry, const std::filesystem::path& name) {
     check_wanted(name);
     tally_.add(Bytes{archive_entry_size(entry)});
-    const mode_t type = archive_entry_hardlink(entry) == nullptr ? archive_entry_filetype(entry) : 0;
+    const mode_t type =
+        archive_entry_hardlink(entry) == nullptr ? archive_entry_filetype(entry) : 0;
     const char* target = archive_entry_symlink(entry);
     make_folders(name.parent_path());
     if (type == AE_IFDIR) {

@@ -1,6 +1,7 @@
 #include "nodes/network/station.hpp"
 
 #include <arpa/inet.h>
+#include <spdlog/spdlog.h>
 #include <sys/socket.h>
 
 #include "nodes/network/greeting.hpp"
@@ -15,7 +16,8 @@ sockaddr_in loopback_port(std::uint16_t port) {
 }
 
 nodes::Descriptor tcp_socket() {
-  return nodes::Descriptor(nodes::or_throw(socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0), "socket"));
+  return nodes::Descriptor(
+      nodes::or_throw(socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0), "socket"));
 }
 
 }  // namespace
@@ -33,6 +35,7 @@ Station::Station(const nodes::Key& key, const nodes::Roster& roster,
       network(membership, {.listen = settings.listen,
                            .clock = [this] { return now.load(); },
                            .limits = settings.limits}) {
+  spdlog::set_level(spdlog::level::err);
   network.receive(nodes::Channel::kControl, [this](nodes::Delivery delivery) {
     const std::scoped_lock lock(mutex_);
     deliveries_.push_back(std::move(delivery));
