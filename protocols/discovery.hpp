@@ -18,8 +18,11 @@ struct Quit {
   GRIDMARKET_FIELDS()
 };
 
+/// A resource answers with Alive.
 struct KeepAlive {
-  GRIDMARKET_FIELDS()
+  /// The server has no listing for the resource, which should Register again.
+  bool forgotten = false;
+  GRIDMARKET_FIELDS(forgotten)
 };
 
 struct Alive {

@@ -26,6 +26,7 @@ endfunction()
 
 gridmarket_tests(market gridmarket::market)
 gridmarket_tests(protocols gridmarket::protocols)
+gridmarket_tests(actors gridmarket::actors)
 gridmarket_tests(nodes gridmarket::nodes OpenSSL::SSL LibArchive::LibArchive spdlog::spdlog)
 gridmarket_tests(formats gridmarket::formats)
 gridmarket_tests(cli gridmarket::cli)

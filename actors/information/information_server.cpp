@@ -1,0 +1,124 @@
+#include "actors/information/information_server.hpp"
+
+#include <algorithm>
+
+#include "actors/information/publisher.hpp"
+
+namespace gridmarket {
+namespace {
+
+/// A resource is absent once it has left this many keep-alives in a row unanswered.
+constexpr int kMissesAllowed = 3;
+
+class InformationServer final : public Role {
+ public:
+  explicit InformationServer(const Charter& charter) : period_(charter.rules->keep_alive) {}
+
+  void start(Context& context) override { keep_watch(context); }
+  void receive(const Message& message, Address from, Context& context) override {
+    deliver(*this, message, from, context);
+  }
+
+  void on(const Register& registration, Address resource, Context& context) {
+    const auto& listing = registration.listing;
+    if (!listing || listing->party != resource.party) {
+      return;
+    }
+    Registrant& registrant = registrants_[resource.party];
+    hear(registrant, context);
+    if (!registrant.listing || registrant.listing->version <= listing->version) {
+      registrant.listing = listing;
+      publisher_.note_change(context);
+    }
+  }
+
+  void on(const Alive& /*alive*/, Address resource, Context& context) {
+    if (Registrant* registrant = find_in(registrants_, resource.party)) {
+      hear(*registrant, context);
+    }
+  }
+
+  void on(const Subscribe& /*subscribe*/, Address broker, Context& context) {
+    publisher_.subscribe(broker, context);
+    all_users_quit_ = false;
+    keep_watch(context);
+  }
+
+  void on(const Quit& /*quit*/, Address from, Context& context) {
+    if (from.role == RoleKind::kUser) {
+      publisher_.unsubscribe(broker_of(from.party));
+      all_users_quit_ = !publisher_.has_subscribers();
+    } else if (registrants_.erase(from.party) > 0) {
+      publisher_.note_change(context);
+    }
+  }
+
+  void on(const Timer& timer, Address /*host*/, Context& context) {
+    if (timer.alarm == Alarm::kPublish) {
+      publisher_.publish(context);
+      return;
+    }
+    watching_ = false;
+    if (!all_users_quit_) {
+      call_the_roll(context);
+      keep_watch(context);
+    }
+  }
+
+ private:
+  struct Registrant {
+    std::shared_ptr<const Listing> listing;
+    /// Keep-alives sent since it was last heard.
+    int unanswered = 0;
+
+    bool absent() const { return unanswered > kMissesAllowed; }
+  };
+
+  void keep_watch(Context& context) {
+    if (period_ > 0s && !std::exchange(watching_, true)) {
+      context.wake(context.now() + period_, {Alarm::kKeepAlive});
+    }
+  }
+
+  void call_the_roll(Context& context) {
+    for (auto entry = registrants_.begin(); entry != registrants_.end(); ++entry) {
+      Registrant& registrant = entry.value();
+      context.send(resource_of(entry.key()), KeepAlive{});
+      if (!registrant.absent() && ++registrant.unanswered > kMissesAllowed) {
+        publisher_.note_change(context);
+      }
+    }
+  }
+
+  void hear(Registrant& registrant, Context& context) {
+    if (registrant.absent()) {
+      publisher_.note_change(context);
+    }
+    registrant.unanswered = 0;
+  }
+
+  std::shared_ptr<const Directory> snapshot() const {
+    Listings present;
+    Listings absent;
+    for (const auto& [party, registrant] : registrants_) {
+      (registrant.absent() ? absent : present).push_back(registrant.listing);
+    }
+    std::ranges::sort(present, {}, &Listing::party);
+    return std::make_shared<const Directory>(std::move(present), std::move(absent));
+  }
+
+  Duration period_;
+  IdMap<Party, Registrant> registrants_;
+  Publisher publisher_{[this] { return snapshot(); }};
+  bool watching_ = false;
+  /// The experiment is over, and the server falls silent.
+  bool all_users_quit_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Role> make_information_server(const Charter& charter) {
+  return std::make_unique<InformationServer>(charter);
+}
+
+}  // namespace gridmarket
