@@ -1,0 +1,47 @@
+// A TOML document as a tree that can be copied and changed, whose values remember their places.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <list>
+#include <string>
+#include <string_view>
+
+namespace gridmarket::formats {
+
+inline constexpr std::size_t kLargestSettingsFile = std::size_t{16} << 20;
+
+struct Setting {
+  /// A bare value is a number or a truth value.
+  enum class Kind : std::uint8_t { kTable, kList, kText, kBare };
+
+  Kind kind = Kind::kTable;
+  /// As it was typed. Empty for an item of a list.
+  std::string key;
+  /// "FILE:LINE", or the option that gave it.
+  std::string place;
+  std::string text;
+  /// A list, so that adding a key leaves references to the others good.
+  std::list<Setting> items;
+
+  /// Null if absent. Letter case does not matter, and `-` and a space stand for `_`.
+  Setting* find(std::string_view name);
+  const Setting* find(std::string_view name) const;
+  /// Adds the key, or replaces its value.
+  Setting& put(std::string_view name, Setting value);
+  /// Adds an empty table unless the key is there.
+  Setting& open(std::string_view name);
+  bool erase(std::string_view name);
+};
+
+/// Both throw InputError with the file and line.
+Setting parse_settings(std::string_view toml, const std::string& file);
+Setting read_settings(const std::filesystem::path& file);
+
+/// A value from the command line: TOML, or else text.
+Setting parse_setting(std::string_view value, const std::string& place);
+
+/// TOML that reads back as the same table.
+std::string to_toml(const Setting& table);
+
+}  // namespace gridmarket::formats

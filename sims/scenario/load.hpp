@@ -1,0 +1,49 @@
+// Makes Scenarios from a scenario file or a bare job log, with the command line's changes.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "market/catalogue.hpp"
+#include "sims/scenario/scenario.hpp"
+
+namespace gridmarket::sims {
+
+struct Changes {
+  /// Takes the place of the file's own log or generated tasks.
+  std::optional<std::filesystem::path> trace;
+  /// The same as the setting `market.preset=NAME`: it refills the slots that `[market]` sets.
+  std::optional<std::string> preset;
+  /// Wins over a setting of `seed`.
+  std::optional<std::uint64_t> seed;
+  /// Each is KEY=VALUE: `workload.load=1.3`, `resource.R0.cores=8`, or `resource.price=2` for every
+  /// resource. A slot set here wins over a preset, in whatever order they come.
+  std::vector<std::string> settings;
+};
+
+/// A file that is parsed once, as is each log that it uses. Any number of threads may share one.
+/// Every function throws InputError with the file, the line and the cause.
+class ScenarioSource {
+ public:
+  explicit ScenarioSource(const std::filesystem::path& file,
+                          Catalogue catalogue = standard_catalogue());
+
+  Scenario build(const Changes& changes = {}) const;
+
+  /// All that `build` gives but the tasks, which it spares: for checking changes before any run,
+  /// and for looking at the grid. The file needs no workload.
+  Scenario outline(const Changes& changes = {}) const;
+
+ private:
+  struct Parsed;
+  std::shared_ptr<Parsed> parsed_;
+};
+
+Scenario load_scenario(const std::filesystem::path& file, const Changes& changes = {},
+                       const Catalogue& catalogue = standard_catalogue());
+
+}  // namespace gridmarket::sims
