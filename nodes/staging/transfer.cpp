@@ -1,5 +1,6 @@
 #include "nodes/staging/transfer.hpp"
 
+#include <fcntl.h>
 #include <fmt/core.h>
 
 #include "market/input_error.hpp"
@@ -10,6 +11,7 @@ namespace {
 
 /// The wait between probes doubles, up to this many times the first.
 constexpr int kLongestRetry = 8;
+constexpr std::int64_t kWriteBackBytes = 8 << 20;
 
 }  // namespace
 
@@ -39,6 +41,10 @@ bool Transfer::take(const ChunkHeader& header, std::string_view bytes) {
   requested_ = header.probe ? received_ : std::max(requested_, received_);
   if (complete()) {
     draft_->publish();
+  } else if (received_ % kWriteBackBytes == 0) {
+    // Only a hint: the disk works while the rest arrives, and the final sync has little to do.
+    sync_file_range(draft_->descriptor(), received_ - kWriteBackBytes, kWriteBackBytes,
+                    SYNC_FILE_RANGE_WRITE);
   }
   retry_time_ = settings_.retry_time;
   retry_at_ = SteadyClock::now() + retry_time_;

@@ -33,23 +33,23 @@ TEST_CASE("a stranger is told why it is refused, and the node carries on") {
   testing::RawClient stranger(key, ada.address());
   SUBCASE("a member of another grid") {
     stranger.say_hello(Roster::found(key, "founder"));
-    CHECK(stranger.goodbye() == doctest::Contains("not a member"));
+    CHECK(stranger.is_refused_with("not a member"));
   }
   SUBCASE("a message without a greeting") {
     stranger.say({Channel::kControl, "trust me"});
-    CHECK(stranger.goodbye() == doctest::Contains("only members"));
+    CHECK(stranger.is_refused_with("only members"));
   }
   SUBCASE("a malformed greeting") {
     stranger.say({Channel::kGreetings, "\x7f"});
-    CHECK(stranger.goodbye() == doctest::Contains("malformed"));
+    CHECK(stranger.is_refused_with("malformed"));
   }
   SUBCASE("another version") {
     stranger.write(header_of(99, 0));
-    CHECK(stranger.goodbye() == doctest::Contains("protocol version 99"));
+    CHECK(stranger.is_refused_with("protocol version 99"));
   }
   SUBCASE("a frame that only a member may send") {
     stranger.write(header_of(kProtocolVersion, kMaxGreetingBytes + 1));
-    CHECK(stranger.goodbye() == doctest::Contains("over the limit"));
+    CHECK(stranger.is_refused_with("over the limit"));
   }
   CHECK(stranger.is_hung_up_on());
   testing::Station bob(ada, "bob");
@@ -62,7 +62,7 @@ TEST_CASE("a member's oversized frame closes its link") {
   testing::Station ada;
   testing::RawClient member = linked_member(ada, Key::generate());
   member.write(header_of(kProtocolVersion, kMaxFrameBytes + 1));
-  CHECK(member.goodbye() == doctest::Contains("over the limit"));
+  CHECK(member.is_refused_with("over the limit"));
 }
 
 TEST_CASE("plain text and silence are dropped") {

@@ -80,7 +80,7 @@ TEST_CASE("a revocation spreads from peer to peer, and shuts the member out") {
 
   testing::RawClient again(bob.membership.key(), ada.address());
   again.say_hello(*earlier);
-  CHECK(again.goodbye() == doctest::Contains("revoked"));
+  CHECK(again.is_refused_with("revoked"));
 }
 
 TEST_CASE("a peer that comes back at a new address is reached there") {

@@ -138,8 +138,10 @@ nodes::Frame RawClient::read() {
   return *frame;
 }
 
-doctest::String RawClient::goodbye() {
-  return std::get<nodes::greeting::Goodbye>(nodes::greeting::read(read())).reason.c_str();
+bool RawClient::is_refused_with(std::string_view words) {
+  const nodes::greeting::Any said = nodes::greeting::read(read());
+  const auto* goodbye = std::get_if<nodes::greeting::Goodbye>(&said);
+  return goodbye != nullptr && goodbye->reason.find(words) != std::string::npos;
 }
 
 }  // namespace gridmarket::testing

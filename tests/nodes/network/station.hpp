@@ -1,8 +1,6 @@
 // A member with a real network on loopback, and a raw client to say what a Network never would.
 #pragma once
 
-#include <doctest/doctest.h>
-
 #include <atomic>
 #include <mutex>
 
@@ -78,8 +76,8 @@ class RawClient {
   /// Opens the link as a member would.
   void greet(const nodes::Roster& roster);
   nodes::Frame read();
-  /// The next frame must be a Goodbye. Returns its reason.
-  doctest::String goodbye();
+  /// Whether the next frame is a Goodbye with these words in its reason.
+  bool is_refused_with(std::string_view words);
   bool is_hung_up_on() const { return testing::is_hung_up_on(socket_); }
 
  private:
