@@ -5,6 +5,7 @@ namespace gridmarket::cli {
 std::vector<Command> all_commands() {
   return {
       match_command(),
+      slurm_step_command(),
   };
 }
 

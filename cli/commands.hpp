@@ -8,6 +8,7 @@
 namespace gridmarket::cli {
 
 Command match_command();
+Command slurm_step_command();
 
 /// In the order that help shows them.
 std::vector<Command> all_commands();

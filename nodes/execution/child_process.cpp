@@ -88,10 +88,11 @@ ChildProcess::ChildProcess(const std::vector<std::string>& command,
   }
 }
 
-bool ChildProcess::end_by(Instant deadline) {
+bool ChildProcess::end_by(Instant deadline, int alarm) {
   if (pid_ > 0) {
     const Descriptor exit(static_cast<int>(syscall(SYS_pidfd_open, pid_, 0)));
-    if (!exit || !await_input(exit.get(), deadline)) {
+    std::array<pollfd, 2> watched{{{exit.get(), POLLIN, 0}, {alarm, POLLIN, 0}}};
+    if (!exit || !await_any(watched, deadline) || watched[0].revents == 0) {
       kill(-pid_, SIGKILL);
     }
     while (waitpid(pid_, &status_, 0) < 0 && errno == EINTR) {

@@ -27,8 +27,9 @@ class ChildProcess {
   ChildProcess(const ChildProcess&) = delete;
   ChildProcess& operator=(const ChildProcess&) = delete;
 
-  /// Waits for it to exit, and at the deadline kills its group. Whether it exited with 0.
-  bool end_by(Instant deadline);
+  /// Waits for it to exit, and kills its group at the deadline or once `alarm` is readable. Whether
+  /// it exited with 0.
+  bool end_by(Instant deadline, int alarm = -1);
 
  private:
   pid_t pid_ = 0;

@@ -65,8 +65,11 @@ std::optional<JobEnd> refusal_of(const Job& job, int widest_job) {
   if (!fault) {
     return std::nullopt;
   }
-  return JobEnd{
-      .contract = job.contract, .ending = JobEnding::not_started, .cause = std::move(*fault)};
+  return never_started(job.contract, std::move(*fault));
+}
+
+JobEnd never_started(const ContractId& contract, std::string cause) {
+  return {.contract = contract, .ending = JobEnding::not_started, .cause = std::move(cause)};
 }
 
 JobEnd stopped_in_queue(const ContractId& contract) {

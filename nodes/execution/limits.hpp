@@ -15,7 +15,7 @@ struct Limits {
   int processes = 1024;
   Bytes memory{std::int64_t{1} << 30};
   Duration time = 24h;
-  /// The working folder and /tmp together, inputs included.
+  /// The working folder, /tmp and /dev/shm together, inputs included.
   Bytes disk{std::int64_t{16} << 30};
   /// Standard output and standard error together.
   Bytes output{std::int64_t{256} << 20};

@@ -20,15 +20,20 @@ struct SlurmSettings {
   std::vector<std::string> options;
   /// How long an allocation with no job is kept for the next.
   Duration linger = 30s;
+  /// The gridmarket binary, which each allocation runs.
+  std::filesystem::path program = "/proc/self/exe";
 };
 
 /// The scratch folder, the jobs' inputs and results, and this program must have the same paths on
 /// the cluster's machines. Asks Slurm for its capacity before it returns, and offers no cores while
 /// Slurm does not answer.
-std::unique_ptr<Executor> make_slurm_executor(SlurmSettings slurm, SandboxSettings sandbox,
+std::unique_ptr<Executor> make_slurm_executor(const SlurmSettings& slurm, SandboxSettings sandbox,
                                               JobEvents events);
 
 /// Asks Slurm whether it would take a job, which lasts some seconds if Slurm is down.
 std::optional<Trouble> check_slurm(const SlurmSettings& slurm);
+
+/// Inside an allocation: runs the jobs that the node sends on standard input, until that closes.
+void serve_slurm_step();
 
 }  // namespace gridmarket::nodes

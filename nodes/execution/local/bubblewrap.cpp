@@ -115,7 +115,8 @@ Enclosure enclose(const SandboxSettings& settings, const path& folder, uid_t use
   }
 
   plan.add({"--bind", folder / "job", "/job", "--bind", folder / "tmp", "/tmp"});
-  plan.add({"--proc", "/proc", "--dev", "/dev", "--perms", "1777", "--tmpfs", "/dev/shm"});
+  // On disk, /dev/shm is no way past the limit on memory.
+  plan.add({"--proc", "/proc", "--dev", "/dev", "--bind", folder / "shm", "/dev/shm"});
   plan.show_system(kSystemPaths);
   for (const path& readable : settings.readable) {
     plan.show(absolute(readable).lexically_normal());

@@ -19,8 +19,8 @@ struct Enclosure {
 };
 inline constexpr int kFirstEnclosureFile = 5;
 
-/// `folder`'s subfolders job and tmp become /job and /tmp. Under root the program keeps just the
-/// privilege to become `user`.
+/// `folder`'s subfolders job, tmp and shm are all that a job can write to. Under root the program
+/// keeps just the privilege to become `user`.
 Enclosure enclose(const SandboxSettings& settings, const std::filesystem::path& folder, uid_t user,
                   const std::vector<std::filesystem::path>& devices);
 

@@ -4,6 +4,7 @@
 
 #include <array>
 
+#include "nodes/execution/conduit_wait.hpp"
 #include "nodes/execution/endings.hpp"
 #include "nodes/execution/local/job_files.hpp"
 #include "nodes/execution/local/stream_capture.hpp"
@@ -39,11 +40,12 @@ class JobRun {
     started_ = true;
     events_.started(job_.contract);
 
-    RunReport report = follow(sandbox.conduit());
+    ConduitWait wait(sandbox.conduit(), stop_, job_.limits.time, "the sandbox");
+    RunReport report = follow(wait);
     if (report.status != 0 && sandbox.cgroup() && sandbox.cgroup()->ran_out_of_memory()) {
       report.limit = Limit::memory;
     }
-    JobEnd end = ending_of(job_, report, stop_sent_);
+    JobEnd end = ending_of(job_, report, wait.sent_stop());
     end.out = streams_[0].finish();
     end.err = streams_[1].finish();
     // Files past the disk limit are no result to pass on.
@@ -74,40 +76,14 @@ class JobRun {
     return body;
   }
 
-  RunReport follow(Conduit& conduit) {
-    // The runner keeps the limits. This deadline is for a runner that no longer does.
-    Instant deadline = this_instant() + job_.limits.time + kRunnerPatience;
+  RunReport follow(ConduitWait& wait) {
     while (true) {
-      std::array<pollfd, 2> watched{
-          {{conduit.descriptor(), POLLIN, 0}, {stop_.descriptor(), POLLIN, 0}}};
-      if (!await_any(watched, deadline)) {
-        throw std::runtime_error("the sandbox stopped answering");
+      const ConduitFrame frame = wait.next();
+      if (frame.note == Note::ended) {
+        return from_raw_bytes<RunReport>(frame.body);
       }
-      if (watched[0].revents != 0 && !conduit.read()) {
-        throw std::runtime_error("the sandbox was killed");
-      }
-      while (const std::optional<ConduitFrame> frame = conduit.next()) {
-        if (frame->note == Note::ended) {
-          return from_raw_bytes<RunReport>(frame->body);
-        }
-        keep(frame->note == Note::out ? Stream::out : Stream::err, frame->body);
-      }
-      if (watched[1].revents != 0 && pass_on_stop(conduit)) {
-        deadline = this_instant() + kRunnerPatience;
-      }
+      keep(frame.note == Note::out ? Stream::out : Stream::err, frame.body);
     }
-  }
-
-  bool pass_on_stop(const Conduit& conduit) {
-    stop_.quieten();
-    if (stop_.wish() == StopSignal::Wish::abandon) {
-      throw std::runtime_error("the node is stopping");
-    }
-    if (stop_.wish() == StopSignal::Wish::run_on || std::exchange(stop_sent_, true)) {
-      return false;
-    }
-    conduit.send(Note::stop);
-    return true;
   }
 
   void keep(Stream stream, std::string_view text) {
@@ -140,7 +116,6 @@ class JobRun {
   std::string folder_name_;
   std::array<StreamCapture, 2> streams_;
   bool started_ = false;
-  bool stop_sent_ = false;
 };
 
 }  // namespace

@@ -63,6 +63,11 @@ path parent_of_sandboxes(const SandboxSettings& settings) {
 
 }  // namespace
 
+void clear_scratch(const SandboxSettings& settings) {
+  create_directories(settings.scratch);
+  empty_folder(open_folder(AT_FDCWD, canonical(settings.scratch).c_str()).get());
+}
+
 PassingFolder::PassingFolder(const std::filesystem::path& parent) {
   create_directories(parent);
   std::string name = parent / "sandbox-XXXXXX";
@@ -82,7 +87,7 @@ Sandbox::Sandbox(const SandboxSettings& settings, const path& cgroups,
       folder_(parent_of_sandboxes(settings)),
       jobs_inside_(settings.enabled ? path("/job") : jobs_outside()) {
   chmod(folder().c_str(), S_IRWXU | S_IXOTH);
-  for (const path& writable : {jobs_outside(), folder() / "tmp"}) {
+  for (const path& writable : {jobs_outside(), folder() / "tmp", folder() / "shm"}) {
     or_throw(mkdir(writable.c_str(), S_IRWXU), "making the sandbox's folders");
     or_throw(chown(writable.c_str(), user_, -1), "giving the sandbox's folders to its user");
   }
@@ -118,7 +123,7 @@ Sandbox::~Sandbox() {
 
 void Sandbox::await_ready() {
   while (!ready_) {
-    if (!await_input(conduit_->descriptor(), this_instant() + kRunnerPatience) ||
+    if (!await_input(conduit_->descriptor(), this_instant() + kConduitPatience) ||
         !conduit_->read()) {
       process_->end_by(this_instant() + kRunnerFarewell);
       throw std::runtime_error("the sandbox did not start: " +
@@ -126,11 +131,6 @@ void Sandbox::await_ready() {
     }
     ready_ = conduit_->next().has_value();
   }
-}
-
-bool Sandbox::has_ended() const {
-  pollfd closing{conduit_->descriptor(), POLLRDHUP, 0};
-  return await_any({&closing, 1}, Instant{});
 }
 
 }  // namespace gridmarket::nodes

@@ -10,8 +10,8 @@
 
 namespace gridmarket::nodes {
 
-/// How long a runner may be silent when it should speak, on a machine under heavy load.
-inline constexpr Duration kRunnerPatience = 60s;
+/// Makes the scratch folder, or removes what a killed process left in it.
+void clear_scratch(const SandboxSettings& settings);
 
 /// A folder with a new name, removed with its contents when this goes.
 class PassingFolder {
@@ -37,8 +37,6 @@ class Sandbox {
 
   /// Throws, with what bubblewrap or the runner said, if it will never be.
   void await_ready();
-  /// Whether something has ended it, while it had no job.
-  bool has_ended() const;
 
   Conduit& conduit() { return *conduit_; }
   std::optional<Cgroup>& cgroup() { return cgroup_; }

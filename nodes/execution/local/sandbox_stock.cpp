@@ -1,8 +1,5 @@
 #include "nodes/execution/local/sandbox_stock.hpp"
 
-#include <fcntl.h>
-
-#include "nodes/execution/runner/folders.hpp"
 #include "nodes/machine.hpp"
 
 namespace gridmarket::nodes {
@@ -15,8 +12,7 @@ constexpr Duration kWarmTime = 1s;
 
 SandboxStock::SandboxStock(SandboxSettings settings, int most_warm)
     : settings_(std::move(settings)), cgroups_(claim_cgroup(own_cgroup())), most_warm_(most_warm) {
-  create_directories(settings_.scratch);
-  empty_folder(open_folder(AT_FDCWD, (settings_.scratch / ".").c_str()).get());
+  clear_scratch(settings_);
   keeper_ = std::thread([this] { keep(); });
 }
 
@@ -38,7 +34,7 @@ SandboxStock::~SandboxStock() {
 
 std::unique_ptr<Sandbox> SandboxStock::take(const Job& job) {
   std::unique_ptr<Sandbox> sandbox = job.devices.empty() ? take_waiting(job.contract) : nullptr;
-  if (!sandbox || sandbox->has_ended()) {
+  if (!sandbox || sandbox->conduit().other_side_closed()) {
     sandbox = std::make_unique<Sandbox>(settings_, cgroups_, job.devices);
   }
   sandbox->await_ready();

@@ -21,7 +21,8 @@ void Conduit::send(Note note, std::string_view body) const {
   std::string frame = raw_bytes(ConduitHeader{note, static_cast<std::uint32_t>(body.size())});
   frame += body;
   for (std::string_view left = frame; !left.empty();) {
-    const ssize_t sent = ::send(descriptor(), left.data(), left.size(), MSG_NOSIGNAL);
+    const ssize_t sent = out_ ? write(out_.get(), left.data(), left.size())
+                              : ::send(in_.get(), left.data(), left.size(), MSG_NOSIGNAL);
     if (sent < 0 && errno != EINTR) {
       return;
     }
@@ -57,6 +58,11 @@ std::optional<ConduitFrame> Conduit::next() {
 
 void Conduit::hang_up() const {
   shutdown(descriptor(), SHUT_RDWR);
+}
+
+bool Conduit::other_side_closed() const {
+  pollfd closing{descriptor(), POLLRDHUP, 0};
+  return await_any({&closing, 1}, Instant{});
 }
 
 }  // namespace gridmarket::nodes

@@ -13,6 +13,9 @@ namespace gridmarket::nodes {
 /// More than the kernel lets a command and its environment be.
 inline constexpr std::size_t kLargestConduitFrame = 8 << 20;
 
+/// How long the other side may be silent when it should speak, on a machine under heavy load.
+inline constexpr Duration kConduitPatience = 60s;
+
 enum class Note : std::uint32_t { ready, start, stop, started, out, err, ended };
 
 struct ConduitFrame {
@@ -24,9 +27,11 @@ struct ConduitFrame {
 /// One thread may send while another receives.
 class Conduit {
  public:
-  explicit Conduit(Descriptor socket) : socket_(std::move(socket)) {}
+  /// A socket, or a pipe each way.
+  explicit Conduit(Descriptor in, Descriptor out = Descriptor())
+      : in_(std::move(in)), out_(std::move(out)) {}
 
-  int descriptor() const { return socket_.get(); }
+  int descriptor() const { return in_.get(); }
 
   /// A closed conduit drops the frame; its reader learns of the closing.
   void send(Note note, std::string_view body = {}) const;
@@ -36,9 +41,11 @@ class Conduit {
   std::optional<ConduitFrame> next();
   /// Tells the other side that nothing more will be sent or read.
   void hang_up() const;
+  bool other_side_closed() const;
 
  private:
-  Descriptor socket_;
+  Descriptor in_;
+  Descriptor out_;
   std::string received_;
   std::size_t taken_ = 0;
 };

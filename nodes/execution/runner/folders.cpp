@@ -14,6 +14,14 @@ namespace {
 /// Even an empty file uses up an inode.
 constexpr std::int64_t kLeastRoomOfEntry = 512;
 
+/// A folder that the node's owner shares may be mounted under /tmp, and is not the job's.
+Descriptor open_unless_mounted(int parent, const char* name) {
+  Descriptor folder = open_folder(parent, name);
+  struct statx status{};
+  statx(folder.get(), "", AT_EMPTY_PATH, 0, &status);
+  return (status.stx_attributes & STATX_ATTR_MOUNT_ROOT) != 0 ? Descriptor() : std::move(folder);
+}
+
 /// Empties `top` with a bounded number of open folders, by moving those that lie too deep up to it.
 class FolderRemoval {
  public:
@@ -37,7 +45,7 @@ class FolderRemoval {
       if (depth == kDeepestFolder) {
         move_to_top(folder, name);
       } else {
-        remove_contents(open_folder(folder, name.c_str()).get(), depth + 1);
+        remove_contents(open_unless_mounted(folder, name.c_str()).get(), depth + 1);
         unlinkat(folder, name.c_str(), AT_REMOVEDIR);
       }
     }
@@ -75,7 +83,7 @@ std::int64_t room_below(int folder, int depth) {
       if ((entry.st_mode & kSearchable) != kSearchable) {
         fchmodat(folder, name.c_str(), entry.st_mode | kSearchable, AT_SYMLINK_NOFOLLOW);
       }
-      room += room_below(open_folder(folder, name.c_str()).get(), depth + 1);
+      room += room_below(open_unless_mounted(folder, name.c_str()).get(), depth + 1);
     }
     room = std::min(room, kEndlessRoom.count);
   }
@@ -108,7 +116,7 @@ std::vector<std::string> names_in(int folder) {
 void remove_tree(int parent, const char* name) {
   if (unlinkat(parent, name, 0) != 0 && errno == EISDIR) {
     fchmodat(parent, name, S_IRWXU, AT_SYMLINK_NOFOLLOW);
-    empty_folder(open_folder(parent, name).get());
+    empty_folder(open_unless_mounted(parent, name).get());
     unlinkat(parent, name, AT_REMOVEDIR);
   }
 }

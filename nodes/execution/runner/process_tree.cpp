@@ -1,6 +1,8 @@
 #include "nodes/execution/runner/process_tree.hpp"
 
 #include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/shm.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 
@@ -15,6 +17,11 @@
 
 namespace gridmarket::nodes {
 namespace {
+
+/// Whether this is the first process of a sandbox, whose namespaces hold nothing but its jobs.
+bool is_sandboxed() {
+  return getpid() == 1;
+}
 
 std::string proc_path(pid_t pid, const char* name) {
   return "/proc/" + std::to_string(pid) + "/" + name;
@@ -95,7 +102,7 @@ bool ProcessTree::holds_more_than(Bytes memory) const {
   return held > memory.count;
 }
 
-Bytes ProcessTree::unnamed_files() const {
+ProcessTree::Unnamed ProcessTree::unnamed() const {
   std::map<std::pair<dev_t, ino_t>, std::int64_t> files;
   for (const Member& member : members_) {
     const Descriptor opened = open_folder(AT_FDCWD, proc_path(member.pid, "fd").c_str());
@@ -106,11 +113,18 @@ Bytes ProcessTree::unnamed_files() const {
       }
     }
   }
-  Bytes room;
+  struct stat in_memory{};
+  fstat(Descriptor(memfd_create("", MFD_CLOEXEC)).get(), &in_memory);
+  Unnamed held;
   for (const auto& [identity, size] : files) {
-    room.count += size;
+    (identity.first == in_memory.st_dev ? held.in_memory : held.on_disk).count += size;
   }
-  return room;
+  // In a sandbox, all of System V's shared memory is the job's.
+  shm_info segments{};
+  if (is_sandboxed() && shmctl(0, SHM_INFO, reinterpret_cast<shmid_ds*>(&segments)) >= 0) {
+    held.in_memory.count += static_cast<std::int64_t>(segments.shm_rss) * getpagesize();
+  }
+  return held;
 }
 
 void ProcessTree::confine(const cpu_set_t& processors) const {
@@ -131,9 +145,21 @@ bool ProcessTree::remains() {
   return waitid(P_ALL, 0, &child, WEXITED | WNOHANG | WNOWAIT | __WALL) == 0;
 }
 
+void ProcessTree::drop_shared_memory() {
+  shmid_ds segment{};
+  shm_info segments{};
+  if (!is_sandboxed()) {
+    return;
+  }
+  const int last = shmctl(0, SHM_INFO, reinterpret_cast<shmid_ds*>(&segments));
+  for (int index = 0; segments.used_ids > 0 && index <= last; ++index) {
+    shmctl(shmctl(index, SHM_STAT_ANY, &segment), IPC_RMID, nullptr);
+  }
+}
+
 void ProcessTree::signal(int number) {
   // Only for the first process of a sandbox does "everyone" mean exactly its tree.
-  if (getpid() == 1) {
+  if (is_sandboxed()) {
     kill(-1, number);
     return;
   }

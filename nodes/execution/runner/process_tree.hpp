@@ -18,14 +18,20 @@ class ProcessTree {
   std::int64_t threads() const;
   /// Memory that its processes share counts once.
   bool holds_more_than(Bytes memory) const;
-  /// The room taken by files that it holds open but that have no name.
-  Bytes unnamed_files() const;
+  /// What it holds that shows neither in a folder nor, unless mapped, in a process's memory.
+  struct Unnamed {
+    Bytes on_disk;
+    Bytes in_memory;
+  };
+  Unnamed unnamed() const;
   /// Moves back any thread that has left these processors.
   void confine(const cpu_set_t& processors) const;
 
   /// Whether it has any process, which is far quicker to learn than what they are.
   static bool remains();
   static void signal(int number);
+  /// Frees the System V segments that a job in a sandbox left.
+  static void drop_shared_memory();
 
  private:
   struct Member {

@@ -113,6 +113,7 @@ RunReport Runner::run(std::string_view order) {
   for (std::size_t stream = 0; stream < streams_.size();) {
     stream += pass_on(run, stream) ? 0 : 1;
   }
+  ProcessTree::drop_shared_memory();
   run.report.overfull = workplace_.measure() > run.order.limits.disk;
   if (run.report.overfull) {
     run.blame(Limit::disk);

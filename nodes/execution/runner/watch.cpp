@@ -37,7 +37,11 @@ Limit LimitWatch::check() {
   processes_due_ = due_after(began);
 
   if (began >= disk_due_) {
-    if (workplace_.measure().count + tree.unnamed_files().count > order_.limits.disk.count) {
+    const ProcessTree::Unnamed unnamed = tree.unnamed();
+    if (unnamed.in_memory > order_.limits.memory) {
+      return Limit::memory;
+    }
+    if (workplace_.measure().count + unnamed.on_disk.count > order_.limits.disk.count) {
       return Limit::disk;
     }
     disk_due_ = due_after(began);

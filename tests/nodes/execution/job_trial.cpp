@@ -1,8 +1,10 @@
 #include "job_trial.hpp"
 
 #include <fmt/format.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
+#include <csignal>
 #include <fstream>
 
 #include "support/eventually.hpp"
@@ -85,6 +87,22 @@ nodes::JobEnd JobTrial::await_end(const ContractId& contract) {
   const std::vector<nodes::JobEnd> ends = record_of(contract).ends;
   CHECK(ends.size() == 1);
   return ends.front();
+}
+
+void JobTrial::check_job_dies_with_node(const std::function<void()>& open_executor) {
+  const std::string seconds = unique_sleep();
+  const pid_t node = fork();
+  REQUIRE(node >= 0);
+  if (node == 0) {
+    open_executor();
+    executor_->start(script("trap '' TERM; setsid sleep " + seconds + "; :"));
+    std::this_thread::sleep_for(10min);
+    _exit(1);
+  }
+  CHECK(eventually([&] { return processes_with(seconds) == 1; }));
+  kill(node, SIGKILL);
+  waitpid(node, nullptr, 0);
+  CHECK(eventually([&] { return processes_with(seconds) == 0; }));
 }
 
 bool JobTrial::has_started(const ContractId& contract) {

@@ -45,6 +45,8 @@ class JobTrial {
   /// Starts a job, and waits for the first thing that it prints.
   void start_and_hear(nodes::Job job);
   nodes::JobEnd await_end(const ContractId& contract);
+  /// Opens an executor in a child process, and kills that while a job runs.
+  void check_job_dies_with_node(const std::function<void()>& open_executor);
   bool has_started(const ContractId& contract);
   std::string heard(const ContractId& contract, nodes::Stream stream = nodes::Stream::out);
 

@@ -36,6 +36,10 @@ TEST_CASE("a job is stopped at each limit, and hears which" * needs_sandbox()) {
   // No one process is over the limit here.
   check_stop("for i in 1 2 3 4; do (head -c 15M /dev/zero; sleep 600) | tail & done; wait",
              {.memory = {32 << 20}}, Limit::memory, "memory limit of 32MiB");
+  // Nor is any here: the memory is in a System V segment that is not mapped.
+  check_stop(R"(perl -e '$id = shmget(0, 64 << 20, 0600);
+                         shmwrite($id, "x", $_ << 20, 1 << 20) for 0..63; sleep 600')",
+             {.memory = {32 << 20}}, Limit::memory, "memory limit of 32MiB");
   for (const char* writer :
        {"yes >endless", "head -c 600K /dev/zero | tee a >/tmp/b",
         "mkdir d; head -c 600K /dev/zero | tee d/a >/dev/shm/b; chmod 0 d . /job; sleep 600",

@@ -1,7 +1,5 @@
 #include <doctest/doctest.h>
 #include <fmt/format.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 #include <csignal>
 
@@ -197,17 +195,7 @@ TEST_CASE("closing an executor leaves no process and no file" * needs_sandbox())
 
 TEST_CASE("jobs die with a node that is killed, and its restart clears up" * needs_sandbox()) {
   JobTrial trial;
-  const std::string seconds = unique_sleep();
-  const pid_t node = fork();
-  if (node == 0) {
-    trial.open().executor().start(trial.script("trap '' TERM; setsid sleep " + seconds + "; :"));
-    std::this_thread::sleep_for(10min);
-    _exit(1);
-  }
-  CHECK(eventually([&] { return processes_with(seconds) == 1; }));
-  kill(node, SIGKILL);
-  waitpid(node, nullptr, 0);
-  CHECK(eventually([&] { return processes_with(seconds) == 0; }));
+  trial.check_job_dies_with_node([&] { trial.open(); });
   trial.open().adopt(nullptr);
   CHECK(is_empty(trial.settings.scratch));
 }

@@ -35,6 +35,17 @@ TEST_CASE("a job sees the system and what its seller shares, and nothing else" *
   CHECK(output("unshare --user true || echo refused") == "refused\n");
 }
 
+TEST_CASE("a shared folder does not count against a job's disk" * needs_sandbox()) {
+  JobTrial trial;
+  trial.settings.readable = {
+      trial.folder.write("data/large", std::string(2 << 20, 'x')).parent_path()};
+  Job job = trial.open().job({"test", "-s", trial.folder / "data/large"});
+  job.limits.disk = {1 << 20};
+  const nodes::JobEnd end = trial.run(job);
+  CHECK(end.ending == nodes::JobEnding::exited);
+  CHECK(end.code == 0);
+}
+
 TEST_CASE("a job cannot connect to a port of its machine" * needs_sandbox()) {
   const nodes::Descriptor listener(socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0));
   sockaddr_in address{.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};

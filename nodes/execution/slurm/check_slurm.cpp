@@ -1,0 +1,25 @@
+#include "market/input_error.hpp"
+#include "nodes/execution/slurm/offer.hpp"
+
+namespace gridmarket::nodes {
+
+std::optional<Trouble> check_slurm(const SlurmSettings& slurm) {
+  const Cluster cluster(slurm, "gridmarket-check");
+  const char* remedy =
+      "see that `scontrol ping` and `sinfo` work for this user, and that the partition and any "
+      "reservation are in service";
+  try {
+    const SlurmPartition partition = cluster.survey();
+    remedy = "give the node the sbatch options that this cluster needs, such as --account";
+    cluster.rehearse({1, kAllocationMemoryMargin, 1min}, partition);
+    return std::nullopt;
+  } catch (const InputError& error) {
+    return Trouble{error.what(), "name a partition that `sinfo` lists"};
+  } catch (const std::system_error& error) {
+    return Trouble{error.what(), "put Slurm's commands on the PATH: sudo apt install slurm-client"};
+  } catch (const std::exception& error) {
+    return Trouble{error.what(), remedy};
+  }
+}
+
+}  // namespace gridmarket::nodes

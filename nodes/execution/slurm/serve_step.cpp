@@ -1,0 +1,78 @@
+#include <fmt/format.h>
+
+#include <csignal>
+#include <thread>
+
+#include "nodes/execution/local_executor.hpp"
+#include "nodes/execution/runner/conduit.hpp"
+#include "nodes/execution/slurm/step_wire.hpp"
+#include "nodes/execution/slurm_executor.hpp"
+
+namespace gridmarket::nodes {
+namespace {
+
+/// Time for Slurm's SIGTERM to follow its SIGCONT.
+constexpr Duration kSignalSequenceTime = 2s;
+
+sigset_t only_sigcont() {
+  sigset_t signals{};
+  sigaddset(&signals, SIGCONT);
+  return signals;
+}
+
+/// To end an allocation, Slurm sends SIGCONT and then SIGTERM to all its processes. A job that ends
+/// of that is a lost attempt, so this waits to die too, and reports no result.
+void await_slurms_verdict() {
+  const sigset_t signals = only_sigcont();
+  const timespec at_once{};
+  if (sigtimedwait(&signals, nullptr, &at_once) == SIGCONT) {
+    std::this_thread::sleep_for(kSignalSequenceTime);
+  }
+}
+
+std::unique_ptr<Executor> open_step(const StepSettings& settings, const Conduit& node) {
+  if (!exists(settings.sandbox.scratch)) {
+    throw std::runtime_error(fmt::format("this machine does not share the folder {}",
+                                         settings.sandbox.scratch.parent_path().string()));
+  }
+  if (const std::optional<Trouble> trouble = check_sandbox(settings.sandbox)) {
+    throw std::runtime_error(fmt::format("{}; {}", trouble->cause, trouble->remedy));
+  }
+  node.send(Note::ready);
+  return make_local_executor(settings.sandbox, settings.cores,
+                             {.started = [&node](const ContractId&) { node.send(Note::started); },
+                              .printed =
+                                  [&node](const ContractId&, Stream stream, std::string_view text) {
+                                    node.send(stream == Stream::out ? Note::out : Note::err, text);
+                                  },
+                              .ended =
+                                  [&node](const JobEnd& end) {
+                                    await_slurms_verdict();
+                                    node.send(Note::ended, to_step_wire(end));
+                                  }});
+}
+
+}  // namespace
+
+void serve_slurm_step() {
+  const sigset_t signals = only_sigcont();
+  pthread_sigmask(SIG_BLOCK, &signals, nullptr);
+  Conduit node{Descriptor(STDIN_FILENO), Descriptor(STDOUT_FILENO)};
+  std::unique_ptr<Executor> executor;
+  ContractId current;
+  while (node.read()) {
+    while (const std::optional<ConduitFrame> frame = node.next()) {
+      if (!executor) {
+        executor = open_step(from_step_wire<StepSettings>(frame->body), node);
+      } else if (frame->note == Note::start) {
+        Job job = from_step_wire<Job>(frame->body);
+        current = job.contract;
+        executor->start(std::move(job));
+      } else {
+        executor->stop(current);
+      }
+    }
+  }
+}
+
+}  // namespace gridmarket::nodes

@@ -1,0 +1,37 @@
+// The node's end of the step that runs its jobs in an allocation, one at a time.
+#pragma once
+
+#include "nodes/execution/child_process.hpp"
+#include "nodes/execution/local/sandbox.hpp"
+#include "nodes/execution/slurm/cluster.hpp"
+#include "nodes/execution/stop_signal.hpp"
+
+namespace gridmarket::nodes {
+
+/// The step ends its job and exits when its input closes, so no job outlives this process.
+class SlurmStep {
+ public:
+  /// Waits until the step is ready. Every call throws if it has gone, with what Slurm says of it.
+  SlurmStep(const Cluster& cluster, AllocationId id, const AllocationShape& shape,
+            SandboxSettings sandbox, const StopSignal& stop);
+  ~SlurmStep();
+
+  /// Waits for the job to end, and raises `started` and `printed`.
+  JobEnd run(const Job& job, const JobEvents& events);
+  bool has_ended() const { return conduit_->other_side_closed(); }
+
+ private:
+  std::runtime_error loss(const std::exception& symptom);
+  std::string fate() const;
+
+  const Cluster& cluster_;
+  AllocationId id_;
+  Duration time_;
+  const StopSignal& stop_;
+  PassingFolder scratch_;
+  Descriptor complaints_ = memory_file();
+  std::optional<Conduit> conduit_;
+  std::optional<ChildProcess> srun_;
+};
+
+}  // namespace gridmarket::nodes
