@@ -4,6 +4,7 @@
 
 #include <variant>
 
+#include "protocols/gossip.hpp"
 #include "protocols/trade.hpp"
 
 namespace gridmarket {
@@ -98,6 +99,18 @@ struct Receivable {
   GRIDMARKET_FIELDS(peer, total, billed, limit, statement)
 };
 
+// An information server's facts. To restart it, replay the latest of each party.
+
+/// All that is known of a member, which may be this party itself.
+struct PeerChanged {
+  std::shared_ptr<const Listing> listing;
+  PeerState state = PeerState::kAlive;
+  /// The listing's base price until a hint comes.
+  Price price;
+  double load = 0;
+  GRIDMARKET_FIELDS(listing, state, price, load)
+};
+
 // Facts that restart nothing.
 
 /// A line of the ledger. The payer and the payee each record their own.
@@ -122,7 +135,8 @@ struct Left {
 };
 
 /// Stored under its place in this list: add new facts at the end.
-using Fact = std::variant<Submitted, JobWaits, TaskChanged, JobEnded, Payable, ContractOpened,
-                          ContractEnded, ContractClosed, Receivable, Paid, Priced, Left>;
+using Fact =
+    std::variant<Submitted, JobWaits, TaskChanged, JobEnded, Payable, ContractOpened, ContractEnded,
+                 ContractClosed, Receivable, Paid, Priced, Left, PeerChanged>;
 
 }  // namespace gridmarket

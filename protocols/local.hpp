@@ -19,6 +19,8 @@ enum class Alarm : std::uint8_t {
   kCalls,
   kKeepAlive,
   kPublish,
+  kSpread,
+  kReport,
 };
 
 /// Timers are never cancelled: a role ignores one whose subject or serial has moved on.

@@ -5,6 +5,7 @@
 
 #include "protocols/address.hpp"
 #include "protocols/discovery.hpp"
+#include "protocols/gossip.hpp"
 #include "protocols/local.hpp"
 #include "protocols/trade.hpp"
 
@@ -19,7 +20,9 @@ using Message = std::variant<
     Inquiry, Quote, Advert, Call, Withdraw, Offer, Accept, Refuse, Started, Cancel, Result, Settle,
     Renew, Chase, Statement, Receipt,
     // Discovery
-    Register, Quit, KeepAlive, Alive, Subscribe, Publish>;
+    Register, Quit, KeepAlive, Alive, Subscribe, Publish,
+    // Membership
+    Gossip, Survey, Partner, Ban>;
 
 struct Envelope {
   Address from;

@@ -1,0 +1,49 @@
+#include "actors/information/gossip/price_board.hpp"
+
+#include <cmath>
+#include <utility>
+
+namespace gridmarket {
+namespace {
+
+/// In a larger grid a hint goes one hop, since passing on everyone's would cost each node N.
+constexpr std::size_t kMaxRollForHints = 512;
+
+}  // namespace
+
+PriceHint PriceBoard::of(Party party) const {
+  if (const PriceHint* hint = find_in(hints_, party)) {
+    return *hint;
+  }
+  const auto listing = roll_.find(party).listing;
+  return {.party = party, .price = listing ? listing->base_price : Price{}};
+}
+
+void PriceBoard::attach(Party party, Gossip& gossip) const {
+  if (const PriceHint hint = of(party); hint.serial > 0) {
+    gossip.hints.push_back(hint);
+  }
+}
+
+bool PriceBoard::weigh(const PriceHint& hint, Party teller) {
+  const PriceHint known = of(hint.party);
+  const bool relaying = roll_.size() <= kMaxRollForHints;
+  const bool credible =
+      hint.party == teller ? hint.serial != known.serial : relaying && hint.serial > known.serial;
+  if (!credible || !std::isfinite(hint.load) || !roll_.find(hint.party).listing) {
+    return false;
+  }
+  hints_[hint.party] = hint;
+  if (relaying) {
+    fresh_.insert(hint.party);
+  }
+  return hint.price != known.price;
+}
+
+void PriceBoard::attach_fresh(Gossip& gossip) {
+  for (const Party party : std::exchange(fresh_, {})) {
+    attach(party, gossip);
+  }
+}
+
+}  // namespace gridmarket

@@ -1,0 +1,33 @@
+// The latest price and load that a server has heard of each member.
+#pragma once
+
+#include <set>
+
+#include "actors/information/gossip/roll.hpp"
+
+namespace gridmarket {
+
+class PriceBoard {
+ public:
+  explicit PriceBoard(const Roll& roll) : roll_(roll) {}
+
+  /// The listing's base price until a hint comes.
+  PriceHint of(Party party) const;
+  /// Adds the party's hint, if it has given one.
+  void attach(Party party, Gossip& gossip) const;
+
+  /// Takes the hint if it is news, or its owner's own word. Returns whether the price changed.
+  bool weigh(const PriceHint& hint, Party teller);
+  void restore(const PriceHint& hint) { hints_[hint.party] = hint; }
+
+  bool has_fresh() const { return !fresh_.empty(); }
+  /// Adds the hints that have not yet been passed on.
+  void attach_fresh(Gossip& gossip);
+
+ private:
+  const Roll& roll_;
+  IdMap<Party, PriceHint> hints_;
+  std::set<Party> fresh_;
+};
+
+}  // namespace gridmarket

@@ -1,0 +1,59 @@
+// One server's view of every member, as a ring in the order of their parties.
+#pragma once
+
+#include <array>
+#include <map>
+#include <vector>
+
+#include "market/directory.hpp"
+#include "protocols/gossip.hpp"
+
+namespace gridmarket {
+
+class Roll {
+ public:
+  /// `founders` may be null.
+  explicit Roll(std::shared_ptr<const Directory> founders);
+
+  /// Without a listing for a stranger, who counts as gone.
+  Rumour find(Party party) const;
+  bool present(Party party) const { return find(party).state < PeerState::kGone; }
+  std::size_t size() const { return size_; }
+
+  /// Replaces what was known of the listing's party.
+  void enter(const Rumour& rumour);
+  void ban(Party party);
+
+  /// The nearest present member in each direction, or kNobody. It may be `party` itself.
+  Party after(Party party) const;
+  Party before(Party party) const;
+  /// The present members a half, a quarter, an eighth... of the way round from `party`. They are
+  /// placed by number and not by rank, so few change when members come and go.
+  std::vector<Party> fingers(Party party) const;
+  /// The next member round the ring that is gone, or kNobody.
+  Party gone_after(Party party) const;
+
+  /// Equal rolls have equal digests.
+  std::uint64_t digest() const { return digest_; }
+  std::vector<std::uint64_t> part_digests() const { return {parts_.begin(), parts_.end()}; }
+  /// All that has changed since the founding, in the parts whose digests differ from `theirs`.
+  std::vector<Rumour> differences(const std::vector<std::uint64_t>& theirs) const;
+
+  std::shared_ptr<const Directory> directory() const;
+
+ private:
+  static constexpr std::size_t kParts = 64;
+
+  /// The nearest member in any state, without going round; kNobody if there is none.
+  Party above(Party party) const;
+  Party below(Party party) const;
+  void replace(Party party, const Rumour& rumour);
+
+  std::shared_ptr<const Directory> founders_;
+  std::map<Party, Rumour> changes_;
+  std::size_t size_;
+  std::array<std::uint64_t, kParts> parts_{};
+  std::uint64_t digest_ = 0;
+};
+
+}  // namespace gridmarket
