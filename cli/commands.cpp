@@ -4,6 +4,7 @@ namespace gridmarket::cli {
 
 std::vector<Command> all_commands() {
   return {
+      trace_command(),
       match_command(),
       slurm_step_command(),
   };

@@ -7,6 +7,7 @@
 
 namespace gridmarket::cli {
 
+Command trace_command();
 Command match_command();
 Command slurm_step_command();
 

@@ -10,6 +10,7 @@
 namespace gridmarket::formats {
 
 inline constexpr std::size_t kLargestSettingsFile = std::size_t{16} << 20;
+inline constexpr int kDeepestSetting = 16;
 
 struct Setting {
   /// A bare value is a number or a truth value.
@@ -24,7 +25,7 @@ struct Setting {
   /// A list, so that adding a key leaves references to the others good.
   std::list<Setting> items;
 
-  /// Null if absent. Letter case does not matter, and `-` and a space stand for `_`.
+  /// Null if absent.
   Setting* find(std::string_view name);
   const Setting* find(std::string_view name) const;
   /// Adds the key, or replaces its value.
@@ -33,6 +34,9 @@ struct Setting {
   Setting& open(std::string_view name);
   bool erase(std::string_view name);
 };
+
+/// Letter case does not matter, and `-` and a space stand for `_`.
+bool same_key(std::string_view a, std::string_view b);
 
 /// Both throw InputError with the file and line.
 Setting parse_settings(std::string_view toml, const std::string& file);

@@ -34,7 +34,7 @@ class Table {
   }
 
   /// As `find`, but an absent key is added with `value`, so that the document shows its defaults.
-  template <Writable Value>
+  template <class Value>
   void read(std::string_view key, Value& value, Range range = {}) {
     if (!find(key, value, range) && shows_defaults_) {
       add_default(key, write_value(value));

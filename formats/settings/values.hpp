@@ -83,9 +83,6 @@ std::optional<Setting> write_value(Value value) {
 }
 
 template <class Value>
-concept Writable = requires(const Value& value) { write_value(value); };
-
-template <Writable Value>
 std::optional<Setting> write_value(const Interval<Value>& value) {
   if (value.low == value.high) {
     return write_value(value.low);
@@ -94,7 +91,7 @@ std::optional<Setting> write_value(const Interval<Value>& value) {
                  .items = {*write_value(value.low), *write_value(value.high)}};
 }
 
-template <Writable Value>
+template <class Value>
 std::optional<Setting> write_value(const std::vector<Value>& values) {
   Setting list{.kind = Setting::Kind::kList};
   for (const Value& value : values) {

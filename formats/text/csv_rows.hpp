@@ -1,0 +1,31 @@
+// Splits lines of CSV into cells, with libcsv.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+struct csv_parser;
+
+namespace gridmarket::formats {
+
+class CsvRows {
+ public:
+  explicit CsvRows(char separator);
+
+  /// Whether the line ends a row, which it does unless a quote is open. Throws InputError for a
+  /// row longer than kLongestLine.
+  bool feed(std::string_view line);
+  bool within_row() const { return row_bytes_ > 0; }
+
+  /// Of the row that just ended, without margins.
+  const std::vector<std::string>& cells() const { return cells_; }
+
+ private:
+  std::shared_ptr<csv_parser> parser_;
+  std::vector<std::string> cells_;
+  std::size_t row_bytes_ = 0;
+};
+
+}  // namespace gridmarket::formats

@@ -1,0 +1,130 @@
+#include "sims/scenario/changes.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "formats/settings/rules.hpp"
+#include "market/matching/language/words.hpp"
+
+namespace gridmarket::sims {
+namespace {
+
+using formats::Setting;
+
+constexpr const char* kCommandLine = "command line";
+
+struct KeyChange {
+  std::string key;
+  /// Absent, it removes the key.
+  std::optional<Setting> value;
+
+  bool is_preset() const { return formats::same_key(key, "market.preset"); }
+  bool is_trace() const { return formats::same_key(key, "workload.trace"); }
+};
+
+KeyChange text_change(std::string key, std::string text) {
+  return {std::move(key),
+          Setting{.kind = Setting::Kind::kText, .place = kCommandLine, .text = std::move(text)}};
+}
+
+KeyChange parse_change(std::string_view text) {
+  const std::size_t sign = text.find('=');
+  const std::string_view key = without_margins(text.substr(0, sign));
+  if (sign == std::string_view::npos || key.empty() ||
+      std::ranges::count(key, '.') >= formats::kDeepestSetting) {
+    throw InputError(fmt::format("'{:.80}' is not KEY=VALUE, such as workload.load=1.3", text))
+        .at(kCommandLine);
+  }
+  const std::string_view value = without_margins(text.substr(sign + 1));
+  if (value.empty()) {
+    return {std::string(key)};
+  }
+  return {std::string(key), formats::parse_setting(value, kCommandLine)};
+}
+
+/// Those that clear other keys come first, so that no change undoes another.
+std::vector<KeyChange> in_order(const Changes& changes) {
+  std::vector<KeyChange> all;
+  if (changes.preset) {
+    all.push_back(text_change("market.preset", *changes.preset));
+  }
+  if (changes.trace) {
+    all.push_back(text_change("workload.trace", changes.trace->string()));
+  }
+  std::ranges::transform(changes.settings, std::back_inserter(all), parse_change);
+  if (changes.seed) {
+    all.push_back(parse_change(fmt::format("seed={}", *changes.seed)));
+  }
+  std::ranges::stable_partition(
+      all, [](const KeyChange& change) { return change.is_preset() || change.is_trace(); });
+  return all;
+}
+
+/// What follows the table's own name in `key`, as in "R0.cores".
+std::optional<std::string_view> after_name(const Setting& table, std::string_view key) {
+  const Setting* name = table.find("name");
+  if (name == nullptr || !key.starts_with(name->text + ".")) {
+    return std::nullopt;
+  }
+  return key.substr(name->text.size() + 1);
+}
+
+void assign_key(Setting& target, std::string_view key, const KeyChange& change) {
+  if (target.kind == Setting::Kind::kList && !target.items.empty()) {
+    const auto is_named = [&](const Setting& item) { return after_name(item, key).has_value(); };
+    const bool for_all = std::ranges::none_of(target.items, is_named);
+    for (Setting& item : target.items) {
+      if (for_all || is_named(item)) {
+        assign_key(item, key, change);
+      }
+    }
+    return;
+  }
+  if (target.kind != Setting::Kind::kTable) {
+    throw InputError(fmt::format("{}: {:.80}: this is a value, and has no key '{:.80}'",
+                                 kCommandLine, change.key, key));
+  }
+  key = after_name(target, key).value_or(key);
+  const std::string_view head = key.substr(0, key.find('.'));
+  if (head.size() < key.size()) {
+    Setting* inner = target.find(head);
+    assign_key(inner != nullptr ? *inner : target.put(head, {.place = kCommandLine}),
+               key.substr(head.size() + 1), change);
+  } else if (change.value) {
+    target.put(key, *change.value);
+  } else if (!target.erase(key)) {
+    throw InputError(
+        fmt::format("{}: {:.80}: an empty value removes a key, and this one is not set",
+                    kCommandLine, change.key));
+  }
+}
+
+void drop_slots(Setting& market, std::vector<std::string>& notices) {
+  for (const std::string_view key : formats::preset_slots()) {
+    if (const Setting* slot = market.find(key)) {
+      notices.push_back(fmt::format("{}: the preset replaces {} '{}'; keep it with --set market.{}",
+                                    slot->place, key, slot->text, key));
+      market.erase(key);
+    }
+  }
+}
+
+}  // namespace
+
+std::vector<std::string> apply_changes(Setting& document, const Changes& changes) {
+  std::vector<std::string> notices;
+  for (const KeyChange& change : in_order(changes)) {
+    if (change.is_preset()) {
+      drop_slots(document.open("market"), notices);
+    }
+    // The load and slack of generated tasks would silently reshape the log.
+    if (change.is_trace() && document.open("workload").find("trace") == nullptr) {
+      document.open("workload").items.clear();
+    }
+    assign_key(document, change.key, change);
+  }
+  return notices;
+}
+
+}  // namespace gridmarket::sims

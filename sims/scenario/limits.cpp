@@ -1,0 +1,23 @@
+#include "sims/scenario/limits.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "market/input_error.hpp"
+
+namespace gridmarket::sims {
+
+void check_name(std::string_view name) {
+  if (name.empty() || name.size() > kLongestName) {
+    throw InputError(fmt::format("a name has from 1 to {} bytes", kLongestName));
+  }
+  if (std::ranges::any_of(name, [](unsigned char letter) { return letter < ' '; })) {
+    throw InputError("a name cannot hold a line break or another control character");
+  }
+  if (name == "market") {
+    throw InputError("the name 'market' is kept for the market's own account");
+  }
+}
+
+}  // namespace gridmarket::sims

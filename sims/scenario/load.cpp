@@ -1,0 +1,128 @@
+#include "sims/scenario/load.hpp"
+
+#include <algorithm>
+
+#include "formats/settings/rules.hpp"
+#include "sims/scenario/bare_log.hpp"
+#include "sims/scenario/changes.hpp"
+#include "sims/scenario/workload.hpp"
+
+namespace gridmarket::sims {
+namespace {
+
+/// The largest whole number in TOML is just above it.
+constexpr double kLargestSeed = 9.223372036854774e18;
+
+/// Null unless the workload names a log.
+formats::Setting* trace_setting(formats::Setting& document) {
+  formats::Setting* trace = document.open("workload").find("trace");
+  return trace != nullptr && trace->kind == formats::Setting::Kind::kText ? trace : nullptr;
+}
+
+formats::Setting read_scenario_file(const std::filesystem::path& file) {
+  formats::Setting document = formats::read_settings(file);
+  if (formats::Setting* trace = trace_setting(document)) {
+    trace->text = (file.parent_path() / trace->text).string();
+  }
+  return document;
+}
+
+std::shared_ptr<const Rules> read_market(formats::Table table, const Catalogue& catalogue) {
+  Rules rules = formats::read_rules(table, Rules{}, catalogue);
+  table.finish();
+  return std::make_shared<const Rules>(std::move(rules));
+}
+
+/// Fills in all of `scenario` but its tasks, and returns how to make those if the document says.
+std::optional<Workload> read_scenario(formats::Setting& document, const Catalogue& catalogue,
+                                      TraceShelf& shelf, Scenario& scenario) {
+  const bool has_workload = !document.open("workload").items.empty();
+  formats::Table top(document);
+  top.read("seed", scenario.seed, {0, kLargestSeed});
+  top.read("latency", scenario.latency);
+  top.read("warmup", scenario.warmup);
+  const formats::Table market = top.table("market");
+  std::vector<formats::Table> sites = top.tables("site");
+  std::vector<formats::Table> resources = top.tables("resource");
+  std::vector<formats::Table> users = top.tables("user");
+  formats::Table workload = top.table("workload");
+  top.finish();
+
+  scenario.rules = read_market(market, catalogue);
+  if (resources.empty()) {
+    throw top.error("", "a scenario needs at least one [[resource]]");
+  }
+  Parties parties(scenario, catalogue);
+  for (formats::Table& site : sites) {
+    parties.read_site(site);
+  }
+  for (formats::Table& resource : resources) {
+    parties.read_resources(resource);
+  }
+  parties.note_unused_sites();
+  const UserSpec usual = read_usual_user(workload, scenario);
+  for (formats::Table& user : users) {
+    parties.read_users(user, usual);
+  }
+  if (!has_workload) {
+    return std::nullopt;
+  }
+  return read_workload(workload, usual, scenario, parties, shelf);
+}
+
+}  // namespace
+
+struct ScenarioSource::Parsed {
+  Catalogue catalogue;
+  formats::Setting document;
+  std::vector<std::string> notices;
+  TraceShelf shelf;
+
+  std::optional<Workload> read(const Changes& changes, Scenario& scenario) {
+    formats::Setting changed = document;
+    scenario.notices = notices;
+    std::ranges::move(apply_changes(changed, changes), std::back_inserter(scenario.notices));
+    std::optional<Workload> workload = read_scenario(changed, catalogue, shelf, scenario);
+    if (formats::Setting* trace = trace_setting(changed)) {
+      trace->text = std::filesystem::absolute(trace->text).string();
+    }
+    scenario.resolved = formats::to_toml(changed);
+    return workload;
+  }
+};
+
+ScenarioSource::ScenarioSource(const std::filesystem::path& file, Catalogue catalogue)
+    : parsed_(std::make_shared<Parsed>()) {
+  parsed_->catalogue = std::move(catalogue);
+  if (is_trace(file)) {
+    BareLog bare = scenario_around(*parsed_->shelf.get(file));
+    parsed_->document = std::move(bare.document);
+    parsed_->notices.push_back(std::move(bare.notice));
+  } else {
+    parsed_->document = read_scenario_file(file);
+  }
+}
+
+Scenario ScenarioSource::build(const Changes& changes) const {
+  Scenario scenario;
+  const std::optional<Workload> workload = parsed_->read(changes, scenario);
+  if (!workload) {
+    throw InputError("there are no tasks; add a [workload], or give a log with --trace")
+        .at(parsed_->document.place);
+  }
+  scenario.tasks = workload->tasks(scenario);
+  return scenario;
+}
+
+Scenario ScenarioSource::outline(const Changes& changes) const {
+  Scenario scenario;
+  parsed_->read(changes, scenario);
+  return scenario;
+}
+
+Scenario load_scenario(const std::filesystem::path& file, const Changes& changes,
+                       const Catalogue& catalogue) {
+  return ScenarioSource(file, catalogue).build(changes);
+}
+
+}  // namespace gridmarket::sims

@@ -1,0 +1,146 @@
+#include "sims/scenario/parties.hpp"
+
+#include <fmt/format.h>
+
+#include "formats/settings/rules.hpp"
+#include "sims/scenario/limits.hpp"
+#include "sims/workload/draws.hpp"
+
+namespace gridmarket::sims {
+namespace {
+
+constexpr std::int64_t kDefaultPriceRise = 3;
+
+std::string numbered_name(const std::string& name, int number, int count) {
+  return count == 1 ? name : fmt::format("{}-{}", name, number);
+}
+
+void check_room(const formats::Table& table, std::size_t present, int count, int most) {
+  if (present + count > static_cast<std::size_t>(most)) {
+    throw table.error("count", fmt::format("brings the total past the limit of {}", most));
+  }
+}
+
+}  // namespace
+
+void Parties::read_site(formats::Table& table) {
+  std::string name;
+  Site site;
+  table.require("name", name);
+  table.find("bandwidth", site.bandwidth, {.least = 1});
+  table.read("latency", site.latency);
+  table.finish();
+  if (!sites_.emplace(name, site).second) {
+    throw table.error("name", fmt::format("another site is named '{:.80}'", name));
+  }
+}
+
+void Parties::read_resources(formats::Table& table) {
+  std::string name = fmt::format("R{}", scenario_.resources.size());
+  int count = 1;
+  Interval<int> cores{1, 1};
+  Interval<double> speed{1, 1};
+  Interval<Price> price{Price::from_credits(1), Price::from_credits(1)};
+  std::optional<Price> max_price;
+  Listing listing;
+  ResourceSpec spec;
+  table.read("name", name);
+  table.read("count", count, {1, kMostResources});
+  table.read("cores", cores, {1, kMostCores});
+  table.read("speed", speed, {kSlowestSpeed, kFastestSpeed});
+  table.read("price", price);
+  table.find("max_price", max_price);
+  table.read("site", listing.site);
+  table.find("attributes", listing.attributes);
+  table.read("time_limit", listing.time_limit, formats::kPositive);
+  table.read("leaves", spec.leaves);
+  spec.rules = own_rules(table);
+  table.finish();
+  check_room(table, scenario_.resources.size(), count, kMostResources);
+  if (max_price && *max_price < price.high) {
+    throw table.error("max_price", "must not be below the price");
+  }
+
+  table.check("site", [&] { place_at_site(listing); });
+  for (int number = 1; number <= count; ++number) {
+    const auto draw_own = [&](Drawn drawn, auto interval) {
+      const auto place = static_cast<std::uint32_t>(scenario_.resources.size());
+      Random random = stream_of(scenario_.seed, drawn, place);
+      return draw(random, interval);
+    };
+    listing.name = numbered_name(name, number, count);
+    listing.cores = draw_own(Drawn::kResourceCores, cores);
+    listing.speed = draw_own(Drawn::kResourceSpeed, speed);
+    listing.base_price = draw_own(Drawn::kResourcePrice, price);
+    listing.max_price =
+        max_price.value_or(Price{kDefaultPriceRise * listing.base_price.millionths});
+    table.check("name", [&] { add_resource(listing, spec); });
+  }
+}
+
+void Parties::read_users(formats::Table& table, UserSpec user) {
+  std::string name;
+  int count = 1;
+  table.require("name", name);
+  table.find("count", count, {1, kMostUsers});
+  table.find("funds", user.funds);
+  table.find("ceiling", user.ceiling);
+  user.rules = own_rules(table);
+  table.finish();
+  check_room(table, scenario_.users.size(), count, kMostUsers);
+  for (int number = 1; number <= count; ++number) {
+    user.name = numbered_name(name, number, count);
+    table.check("name", [&] { add_user(user); });
+  }
+}
+
+void Parties::add_user(UserSpec user) {
+  claim(user.name);
+  scenario_.users.push_back(std::move(user));
+}
+
+void Parties::note_unused_sites() {
+  for (const auto& [name, site] : sites_) {
+    if (!site.used) {
+      scenario_.notices.push_back(fmt::format("no resource is at the site '{}'", name));
+    }
+  }
+}
+
+void Parties::claim(const std::string& name) {
+  check_name(name);
+  if (!names_.insert(name).second) {
+    throw InputError(fmt::format("another resource or user is named '{}'", name));
+  }
+}
+
+std::shared_ptr<const Rules> Parties::own_rules(formats::Table& table) const {
+  table.hide_defaults();
+  return std::make_shared<const Rules>(formats::read_rules(table, *scenario_.rules, catalogue_));
+}
+
+void Parties::place_at_site(Listing& listing) {
+  listing.latency = scenario_.latency;
+  if (const auto site = sites_.find(listing.site); site != sites_.end()) {
+    site->second.used = true;
+    listing.latency += site->second.latency;
+    listing.bandwidth = site->second.bandwidth.bytes_a_second;
+  }
+  if (!listing.site.empty()) {
+    listing.attributes.set("site", listing.site);
+  }
+}
+
+void Parties::add_resource(Listing listing, ResourceSpec spec) {
+  claim(listing.name);
+  listing.party = Scenario::resource_party(scenario_.resources.size());
+  listing.memory = {std::llround(listing.attributes.number("memory").value_or(0))};
+  listing.attributes.set("name", listing.name);
+  if (listing.attributes.value("processors") == nullptr) {
+    listing.attributes.set("processors", std::to_string(listing.cores));
+  }
+  spec.listing = std::make_shared<const Listing>(std::move(listing));
+  scenario_.resources.push_back(std::move(spec));
+}
+
+}  // namespace gridmarket::sims

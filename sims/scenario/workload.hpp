@@ -1,0 +1,28 @@
+// Reads a scenario's `[workload]`: who the users are, and how to make their tasks.
+#pragma once
+
+#include <variant>
+
+#include "sims/scenario/parties.hpp"
+#include "sims/traces/trace_shelf.hpp"
+#include "sims/workload/generator.hpp"
+#include "sims/workload/replay.hpp"
+#include "sims/workload/terms.hpp"
+
+namespace gridmarket::sims {
+
+struct Workload {
+  std::variant<Generator, Replay> source;
+  TaskTerms terms;
+
+  std::vector<TaskSpec> tasks(const Scenario& scenario) const;
+};
+
+/// What the workload says of every user.
+UserSpec read_usual_user(formats::Table& table, const Scenario& scenario);
+
+/// Adds the users that the scenario does not name, as copies of `usual`. Throws InputError.
+Workload read_workload(formats::Table& table, const UserSpec& usual, Scenario& scenario,
+                       Parties& parties, TraceShelf& shelf);
+
+}  // namespace gridmarket::sims

@@ -1,0 +1,94 @@
+#include "sims/traces/trace_builder.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "sims/scenario/limits.hpp"
+
+namespace gridmarket::sims {
+
+std::shared_ptr<const Brief> TraceBuilder::brief(std::size_t line, std::string_view requirement,
+                                                 Bytes input, Bytes output) {
+  if (requirement.empty() && input.count == 0 && output.count == 0) {
+    return nullptr;
+  }
+  std::shared_ptr<const Brief>& shared = briefs_[{std::string(requirement), input, output}];
+  if (!shared) {
+    shared = std::make_shared<const Brief>(
+        Brief{.requirement = requirement_of(line, requirement), .input = input, .output = output});
+  }
+  return shared;
+}
+
+void TraceBuilder::add(std::string_view user, TaskSpec task, Duration wait) {
+  if (trace_.tasks.size() == kMostTasks) {
+    throw InputError(fmt::format("a log has at most {} jobs", kMostTasks));
+  }
+  task.user = place_of_user(user);
+  trace_.core_seconds += task.cores * to_seconds(task.length);
+  trace_.widest_job = std::max(trace_.widest_job, task.cores);
+  starts_.push_back(task.submit + wait);
+  trace_.tasks.push_back(std::move(task));
+}
+
+Trace TraceBuilder::finish() {
+  if (trace_.tasks.empty()) {
+    throw InputError(trace_.skipped == 0 ? "the log has no jobs"
+                                         : "no job in the log has both a run time and cores")
+        .at(trace_.file);
+  }
+  if (trace_.skipped > 0) {
+    trace_.notices.push_back(fmt::format("{}: skipped {} job{} without a run time or cores",
+                                         trace_.file, trace_.skipped,
+                                         trace_.skipped == 1 ? "" : "s"));
+  }
+  if (trace_.max_procs == 0) {
+    trace_.peak_cores = peak_cores();
+  }
+  if (!std::ranges::is_sorted(trace_.tasks, {}, &TaskSpec::submit)) {
+    std::ranges::stable_sort(trace_.tasks, {}, &TaskSpec::submit);
+  }
+  return std::move(trace_);
+}
+
+std::uint32_t TraceBuilder::place_of_user(std::string_view name) {
+  if (const auto known = users_.find(name); known != users_.end()) {
+    return known->second;
+  }
+  check_name(name);
+  if (users_.size() == kMostUsers) {
+    throw InputError(fmt::format("a log has at most {} users", kMostUsers));
+  }
+  trace_.users.emplace_back(name);
+  return users_.emplace(name, static_cast<std::uint32_t>(users_.size())).first->second;
+}
+
+Requirement TraceBuilder::requirement_of(std::size_t line, std::string_view text) {
+  auto known = requirements_.find(text);
+  if (known == requirements_.end()) {
+    known = requirements_.emplace(text, Requirement::parse(text)).first;
+    trace_.requirements.push_back({known->second, file_.place_of(line)});
+  }
+  return known->second;
+}
+
+std::int64_t TraceBuilder::peak_cores() const {
+  std::vector<std::pair<Time, int>> steps;
+  steps.reserve(2 * starts_.size());
+  for (std::size_t i = 0; i < starts_.size(); ++i) {
+    const TaskSpec& task = trace_.tasks[i];
+    steps.emplace_back(starts_[i], task.cores);
+    steps.emplace_back(starts_[i] + task.length, -task.cores);
+  }
+  std::ranges::sort(steps);
+  std::int64_t in_use = 0;
+  std::int64_t peak = 0;
+  for (const auto& [time, cores] : steps) {
+    in_use += cores;
+    peak = std::max(peak, in_use);
+  }
+  return peak;
+}
+
+}  // namespace gridmarket::sims
