@@ -21,7 +21,10 @@ constexpr std::size_t kMaxWatchedForTrade = 32;
 constexpr int kWideWatch = 8;
 /// One gone peer is tried in this many rounds, which is how a partition heals.
 constexpr std::uint64_t kRoundsPerRevisit = 3;
-constexpr int kSpreadsPerRound = 8;
+/// News gathers for a round divided by this.
+constexpr int kGatherings = 8;
+/// Bounds a server's messages by its fingers, whatever the churn.
+constexpr int kSpreadsPerRound = 2;
 /// News past this waits for repair instead.
 constexpr std::size_t kMaxNews = 1024;
 constexpr std::size_t kRumoursPerRepair = 2 * kRumoursPerMessage;
@@ -73,8 +76,7 @@ class GossipServer final : public Role {
       roll_.ban(party);
       return;
     }
-    // A suspicion is for its watchers to keep up.
-    roll_.enter({fact.listing, fact.state == PeerState::kGone ? fact.state : PeerState::kAlive});
+    enter({fact.listing, fact.state});
     prices_.restore({party, 0, fact.price, fact.load});
   }
 
@@ -203,6 +205,7 @@ class GossipServer final : public Role {
   void run_round(Context& context) {
     ++round_;
     surveyed_ = false;
+    spreads_left_ = kSpreadsPerRound;
     context.send(resource_of(self_), KeepAlive{.forgotten = !registered_});
     greet_seeds(context);
     watch_neighbours();
@@ -215,7 +218,7 @@ class GossipServer final : public Role {
       address(peer, stranded() && peer == anchor_ ? Kind::kWatchMe : Kind::kProbe, false, context);
     }
     probe_afar(context);
-    if (prices_.has_fresh()) {
+    if (!news_.empty() || prices_.has_fresh()) {
       spread_soon(context);
     }
   }
@@ -367,12 +370,17 @@ class GossipServer final : public Role {
     if (gone) {
       watchlist_.forget(party);
     }
-    roll_.enter(rumour);
-    suspected_.erase(party);
-    if (rumour.state == PeerState::kSuspect) {
-      suspected_[party] = round_;
-    }
+    enter(rumour);
     record(party, context);
+  }
+
+  void enter(const Rumour& rumour) {
+    roll_.enter(rumour);
+    if (rumour.state == PeerState::kSuspect) {
+      suspected_[rumour.listing->party] = round_;
+    } else {
+      suspected_.erase(rumour.listing->party);
+    }
   }
 
   void record(Party party, Context& context) const {
@@ -399,8 +407,9 @@ class GossipServer final : public Role {
   }
 
   void spread_soon(Context& context) {
-    if (!std::exchange(spread_due_, true)) {
-      context.wake(context.now() + period_ / kSpreadsPerRound, {Alarm::kSpread});
+    if (spreads_left_ > 0 && !std::exchange(spread_due_, true)) {
+      --spreads_left_;
+      context.wake(context.now() + period_ / kGatherings, {Alarm::kSpread});
     }
   }
 
@@ -447,6 +456,7 @@ class GossipServer final : public Role {
   Party anchor_ = kNobody;
   Party revisited_;
   std::uint64_t round_ = 0;
+  int spreads_left_ = kSpreadsPerRound;
   bool joining_ = true;
   bool surveyed_ = false;
   bool spread_due_ = false;

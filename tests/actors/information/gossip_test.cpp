@@ -213,9 +213,9 @@ TEST_CASE("messages per node under churn grow no faster than the logarithm of th
     }
     return static_cast<double>(grid.messages) / static_cast<double>(count) / 5;
   };
-  // Eight spreads a round to the fingers and two more, and a dozen probes, answers and repairs.
-  CHECK(per_node(64) <= 8 * (6 + 2) + 12);
-  CHECK(per_node(512) <= 8 * (9 + 2) + 12);
+  // Two spreads a round to the fingers and two more, and eight probes, answers and repairs.
+  CHECK(per_node(64) <= 2 * (6 + 2) + 8);
+  CHECK(per_node(512) <= 2 * (9 + 2) + 8);
 }
 
 }  // namespace
