@@ -8,7 +8,9 @@
 #include "formats/node_states.hpp"
 #include "formats/text_table.hpp"
 #include "market/input_error.hpp"
+#include "market/matching/language/words.hpp"
 #include "market/matching/matchmaker.hpp"
+#include "sims/scenario/load.hpp"
 
 namespace gridmarket::cli {
 namespace {
@@ -31,11 +33,28 @@ struct MatchableGrid {
   WeightedRules weighted;
 };
 
+MatchableGrid grid_of_scenario(const std::filesystem::path& file) {
+  const sims::Scenario scenario = sims::ScenarioSource(file).outline();
+  MatchableGrid grid{.weighted = scenario.rules->weighted};
+  grid.resources.reserve(scenario.resources.size());
+  for (const sims::ResourceSpec& resource : scenario.resources) {
+    Attributes& attributes = grid.resources.emplace_back(resource.listing->attributes);
+    if (attributes.value("speed") == nullptr) {
+      attributes.set("speed", resource.listing->speed);
+    }
+  }
+  return grid;
+}
+
 MatchableGrid grid_to_match(const MatchOptions& options) {
   if (!options.resources) {
     throw InputError("give --resources FILE");
   }
-  return {formats::read_node_states(*options.resources)};
+  const std::filesystem::path file = *options.resources;
+  if (same_word(file.extension().string(), ".xml")) {
+    return {formats::read_node_states(file)};
+  }
+  return grid_of_scenario(file);
 }
 
 void check_match_options(const MatchOptions& options) {
@@ -149,7 +168,8 @@ Command match_command() {
           "--require 'memory >= 512MB' --rank weighted",
       .options =
           {
-              {"--resources", "FILE", "A scenario, or a node_states XML file", &options->resources},
+              {"--resources", "FILE", "A scenario, or a node_states .xml file",
+               &options->resources},
               {"--require", "EXPR", "What a resource must be: 'memory >= 4GB and os == linux'",
                &options->require},
               {"--prefer", "EXPR", "What ranks it: 'clock >= 3GHz weight 2, min cpu_load'",

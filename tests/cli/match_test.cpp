@@ -26,6 +26,37 @@ TEST_CASE("match scores the discovery paper's nodes as the paper does") {
   CHECK(matches[2]["score"].get<double>() == doctest::Approx(0.74));
 }
 
+TEST_CASE("match ranks a scenario's resources by their settings and attributes") {
+  const Scratch scratch;
+  const auto file = scratch.write("grid.toml", R"(
+    [[resource]]
+    name = "small"
+    count = 2
+    cores = 4
+    attributes = { os = "Linux", memory = "8GB" }
+
+    [[resource]]
+    name = "large"
+    cores = 32
+    speed = 2
+    attributes = { os = "Linux", memory = "64GB" }
+
+    [[resource]]
+    name = "other"
+    cores = 64
+    attributes = { os = "HP-UX", memory = "64GB" }
+  )");
+  const Exit exit = run_gridmarket({"match", "--resources", file, "--json", "--require",
+                                    "os == linux and cores >= 4", "--prefer", "max speed"});
+  CAPTURE(exit.err);
+  REQUIRE(exit.code == 0);
+  const auto matches = nlohmann::json::parse(exit.out);
+  REQUIRE(matches.size() == 3);
+  CHECK(matches[0]["name"] == "large");
+  CHECK(matches[2]["name"] == "small-2");
+  CHECK(matches[2]["rank"] == 2);
+}
+
 TEST_CASE("match exits 1 with the clause to blame when nothing suits") {
   const Exit exit = match_paper_nodes({"--require", "clock > 1.5GHz and memory > 1GB", "--json"});
   CHECK(exit.code == 1);
