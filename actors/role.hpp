@@ -62,14 +62,16 @@ class Role {
   virtual void receive(const Message& message, Address from, Context& context) = 0;
 };
 
-/// Calls the overload of `handler.on` that takes the message, if there is one.
+/// Calls the overload of `handler.on` that takes the message, and returns whether there is one.
 template <class Handler>
-void deliver(Handler& handler, const Message& message, Address from, Context& context) {
-  std::visit(
+bool deliver(Handler& handler, const Message& message, Address from, Context& context) {
+  return std::visit(
       [&](const auto& content) {
         if constexpr (requires { handler.on(content, from, context); }) {
           handler.on(content, from, context);
+          return true;
         }
+        return false;
       },
       message);
 }

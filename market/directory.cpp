@@ -11,8 +11,29 @@ Directory::Directory(Listings present, Listings absent)
   by_party_.reserve(present_.size());
   for (const auto& listing : present_) {
     by_party_[listing->party] = listing.get();
-    fastest_speed_ = std::max(fastest_speed_, listing->speed);
+    cores_ += listing->cores;
   }
+  for (const Listings* group : {&present_, &absent_}) {
+    for (const auto& listing : *group) {
+      fastest_speed_ = std::max(fastest_speed_, listing->speed);
+      cheapest_work_ = std::min(cheapest_work_, listing->base_price.credits() / listing->speed);
+    }
+  }
+}
+
+bool Directory::affords(Party buyer, const Submission& job, Price ceiling, Money money) const {
+  const Demand& demand = job.demand;
+  const Duration work = demand.open_ended() ? kShortestPurchase : demand.estimate;
+  if (cheapest_work_ * demand.cores * to_seconds(work) > money.credits() + 0.001) {
+    return false;
+  }
+  const Brief& brief = or_blank(job.brief);
+  const auto affordable = [&](const auto& listing) {
+    const int cores = listing->cores_for(demand.cores, brief.memory);
+    return listing->base_price <= ceiling && listing->obstacle(buyer, demand, brief).empty() &&
+           cost_of(listing->base_price, cores, at_speed(work, listing->speed)) <= money;
+  };
+  return std::ranges::any_of(present_, affordable) || std::ranges::any_of(absent_, affordable);
 }
 
 const Listing* Directory::find(Party party) const {

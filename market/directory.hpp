@@ -22,6 +22,10 @@ class Directory {
   /// Among the present, or null.
   const Listing* find(Party party) const;
   double fastest_speed() const { return fastest_speed_; }
+  std::int64_t cores() const { return cores_; }
+
+  /// Whether any resource, at its base price, could run the job for `money`.
+  bool affords(Party buyer, const Submission& job, Price ceiling, Money money) const;
 
   /// Replaces `drawn` with up to `count` distinct resources that could run the job, at random.
   void draw(Party buyer, const Submission& job, std::size_t count, Random& random,
@@ -35,6 +39,9 @@ class Directory {
   Listings absent_;
   IdMap<Party, const Listing*> by_party_;
   double fastest_speed_ = 0;
+  std::int64_t cores_ = 0;
+  /// The lowest base price ÷ speed, in credits.
+  double cheapest_work_ = HUGE_VAL;
 };
 
 }  // namespace gridmarket

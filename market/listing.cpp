@@ -28,6 +28,14 @@ int Listing::cores_for(int wanted, Bytes wanted_memory) const {
   return std::max(wanted, static_cast<int>(std::ceil(share * cores - 1e-9)));
 }
 
+Demand Listing::tailor(Demand demand, const Brief* brief) const {
+  if (brief != nullptr) {
+    demand.cores = cores_for(demand.cores, brief->memory);
+    demand.transfer = {brief->input.count + brief->output.count};
+  }
+  return demand;
+}
+
 Duration Listing::run_limit(const Demand& demand, Time start) const {
   if (!demand.open_ended()) {
     return at_speed(demand.estimate, speed);

@@ -48,6 +48,9 @@ struct Listing {
   /// more than its cores' share takes more cores.
   int cores_for(int wanted, Bytes wanted_memory) const;
 
+  /// The demand as it falls on this resource, with the memory and files of its brief, if any.
+  Demand tailor(Demand demand, const Brief* brief) const;
+
   /// The longest that a task may run here if it starts at `start`.
   Duration run_limit(const Demand& demand, Time start) const;
   Duration staging_time(Bytes size) const;

@@ -14,6 +14,9 @@
 
 namespace gridmarket {
 
+/// A task with no estimate is not started on money that buys less than this.
+inline constexpr Duration kShortestPurchase = 10ms;
+
 /// All that a resource needs to know to quote for a task.
 struct Demand {
   int cores = 1;

@@ -7,6 +7,8 @@
 namespace gridmarket {
 
 enum class Alarm : std::uint8_t {
+  /// A simulated machine's own, which no role sees.
+  kWork,
   kArrival,
   kSearch,
   kBacklog,
@@ -39,6 +41,9 @@ struct Submit {
 struct CancelJob {
   JobId job{};
 };
+
+/// Nothing will change any more: end every task that still waits as unplaced.
+struct Abandon {};
 
 /// The host is moving an attempt's files.
 struct Staging {

@@ -15,7 +15,8 @@ namespace gridmarket {
 /// one. It travels under its place in this list: add new messages at the end.
 using Message = std::variant<
     // Local
-    Timer, Submit, CancelJob, Staging, Finished, WorkEnded, Relist, Drain, SetLimit, Counterflow,
+    Timer, Submit, CancelJob, Abandon, Staging, Finished, WorkEnded, Relist, Drain, SetLimit,
+    Counterflow,
     // Trade
     Inquiry, Quote, Advert, Call, Withdraw, Offer, Accept, Refuse, Started, Cancel, Result, Settle,
     Renew, Chase, Statement, Receipt,
@@ -23,6 +24,12 @@ using Message = std::variant<
     Register, Quit, KeepAlive, Alive, Subscribe, Publish,
     // Membership
     Gossip, Survey, Partner, Ban>;
+
+/// Whether the message only shows who is alive, and so is counted apart from the market's own.
+inline bool is_keep_alive(const Message& message) {
+  return std::holds_alternative<KeepAlive>(message) || std::holds_alternative<Alive>(message) ||
+         std::holds_alternative<Renew>(message);
+}
 
 struct Envelope {
   Address from;

@@ -124,6 +124,12 @@ struct Result {
   GRIDMARKET_FIELDS(attempt, price, execution)
 };
 
+/// What an attempt costs, on both sides' books.
+inline Money bill_for(const Execution& execution, Price price, int cores) {
+  const bool unpaid = execution.ending == Ending::kLost || execution.ending == Ending::kReturned;
+  return unpaid ? Money{} : cost_of(price, cores, execution.ran);
+}
+
 /// Closes the contract, running or not. A bill that `total` does not rise by is void.
 struct Settle {
   Attempt attempt;

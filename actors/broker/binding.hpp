@@ -1,0 +1,32 @@
+// The `binding` slot: how a waiting task and a resource find each other.
+#pragma once
+
+#include "actors/broker/desk.hpp"
+
+namespace gridmarket {
+
+/// A binding's work ends with `Docket::offer`; the broker sees the contract through. Every call may
+/// name a job that has no waiting task any more, or has ended.
+class Binding {
+ public:
+  virtual ~Binding() = default;
+
+  /// The job has new tasks to place, or what kept them waiting has changed.
+  virtual void place(JobId job, Context& context) = 0;
+  virtual void accepted(JobId job, Context& context) = 0;
+  virtual void refused(JobId job, Party seller, Cause cause, Context& context) = 0;
+  /// A task is back from a seller that took it, or that never answered.
+  virtual void lost(JobId job, Context& context) = 0;
+  /// The job's waiting tasks have been ended.
+  virtual void drop(JobId job, Context& context) = 0;
+
+  /// Gets the messages and timers that the broker has no use for.
+  virtual void receive(const Message& message, Address from, Context& context) = 0;
+};
+
+/// DIRSS-G: ask some resources for quotes at once, and offer the task to the best.
+std::unique_ptr<Binding> make_on_arrival_binding(Desk& desk);
+/// Advertise the task, and offer it to the best of the resources that call for it.
+std::unique_ptr<Binding> make_late_binding(Desk& desk);
+
+}  // namespace gridmarket

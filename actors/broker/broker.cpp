@@ -1,0 +1,267 @@
+// The broker: has its binding place each task, then sees the contract through to its payment.
+#include "actors/broker/binding.hpp"
+#include "actors/pulse.hpp"
+
+namespace gridmarket {
+namespace {
+
+constexpr int kChecksPerLease = 5;
+/// An attempt's lease is at least its age over this, so that a long job outlasts a blip.
+constexpr int kAgePerLease = 10;
+
+std::unique_ptr<Binding> make_binding(Desk& desk) {
+  if (desk.rules->binding == "on-arrival") {
+    return make_on_arrival_binding(desk);
+  }
+  if (desk.rules->binding == "late") {
+    return make_late_binding(desk);
+  }
+  throw unknown("binding", desk.rules->binding, {});
+}
+
+class Broker final : public Role {
+ public:
+  Broker(const Charter& charter, Means means, const Catalogue& catalogue)
+      : informant_(charter.informant),
+        desk_(charter, means, catalogue),
+        docket_(desk_.docket),
+        binding_(make_binding(desk_)),
+        pulse_(Alarm::kLeases, charter.rules->lease / kChecksPerLease) {}
+
+  void restore(const Fact& fact) override {
+    replay(docket_, fact);
+    replay(desk_.purse, fact);
+  }
+
+  void start(Context& context) override {
+    context.send(information_server_of(informant_), Subscribe{});
+    ask_after_absence(context);
+    pulse_.keep(context);
+  }
+
+  void receive(const Message& message, Address from, Context& context) override {
+    if (!deliver(*this, message, from, context)) {
+      binding_->receive(message, from, context);
+    }
+    if (docket_.any_dispatched() || desk_.purse.owes_statements()) {
+      pulse_.keep(context);
+    }
+  }
+
+  void on(const Publish& publish, Address /*server*/, Context& context) {
+    desk_.directory = publish.directory;
+    place_all(context);
+  }
+
+  void on(const Submit& submit, Address /*user*/, Context& context) {
+    if (docket_.open(submit.submission, context) != nullptr && desk_.directory) {
+      binding_->place(submit.submission.job, context);
+    }
+  }
+
+  void on(const CancelJob& cancel, Address /*owner*/, Context& context) {
+    Job* job = docket_.find(cancel.job);
+    if (job == nullptr) {
+      return;
+    }
+    docket_.explain(*job, {Cause::kCancelled}, context);
+    docket_.give_up(*job, Outcome::kCancelled, {Cause::kCancelled}, context);
+    binding_->drop(cancel.job, context);
+    for (const TaskId id : docket_.dispatched()) {
+      if (id.job == cancel.job) {
+        const TaskChanged& task = docket_.find(id)->task;
+        context.send(resource_of(task.seller), Cancel{task.attempt});
+      }
+    }
+  }
+
+  void on(const Abandon& /*abandon*/, Address /*host*/, Context& context) {
+    for (const JobId id : docket_.waiting_jobs()) {
+      Job& job = *docket_.find(id);
+      const Reason reason =
+          job.waits.cause == Cause::kNone ? Reason{Cause::kSellersDown} : job.waits;
+      docket_.give_up(job, Outcome::kUnplaced, reason, context);
+      binding_->drop(id, context);
+    }
+  }
+
+  void on(const Accept& accept, Address seller, Context& context) {
+    confirm(accept.attempt, seller.party, accept.price, accept.started, context);
+  }
+
+  void on(const Started& started, Address seller, Context& context) {
+    // Without the Accept the price is unknown, and the next renewal brings both.
+    Dispatch* dispatch = docket_.current(started.attempt, seller.party);
+    if (dispatch != nullptr && dispatch->task.state == TaskState::kPending) {
+      docket_.confirm(*dispatch, dispatch->task.price, TaskState::kActive, context);
+    }
+  }
+
+  void on(const Refuse& refuse, Address seller, Context& context) {
+    Dispatch* dispatch = docket_.current(refuse.attempt, seller.party);
+    if (dispatch != nullptr && !dispatch->accepted()) {
+      docket_.take_back(*dispatch, context);
+      if (desk_.directory) {
+        binding_->refused(refuse.attempt.task.job, seller.party, refuse.cause, context);
+      }
+    }
+  }
+
+  void on(const Staging& staging, Address /*host*/, Context& context) {
+    Dispatch* dispatch = docket_.find(staging.attempt.task);
+    if (dispatch != nullptr && dispatch->task.attempt == staging.attempt && dispatch->accepted()) {
+      docket_.confirm(*dispatch, dispatch->task.price, staging.state, context);
+    }
+  }
+
+  void on(const Result& result, Address seller, Context& context) {
+    const Dispatch* known = docket_.current(result.attempt, seller.party);
+    if ((known != nullptr && known->accepted()) ||
+        confirm(result.attempt, seller.party, result.price, true, context)) {
+      conclude(*docket_.find(result.attempt.task), result.execution, context);
+    }
+  }
+
+  void on(const Renew& renew, Address seller, Context& context) {
+    for (const Lease& lease : renew.leases) {
+      const bool current =
+          confirm(lease.attempt, seller.party, lease.price, lease.stage != Stage::kQueued, context);
+      if (current && lease.stage == Stage::kEnded) {
+        context.send(seller, Chase{lease.attempt});
+      }
+    }
+  }
+
+  void on(const Receipt& receipt, Address seller, Context& context) {
+    if (desk_.purse.acknowledge(receipt, seller.party, context)) {
+      place_all(context);
+    }
+  }
+
+  void on(const SetLimit& limit, Address /*owner*/, Context& context) {
+    desk_.purse.set_limit(limit.peer, limit.limit, context);
+    desk_.purse.send_statements(context);
+    place_all(context);
+  }
+
+  void on(const Counterflow& flow, Address /*resource*/, Context& /*context*/) {
+    desk_.purse.set_counterflow(flow.peer, flow.total);
+  }
+
+  void on(const Timer& timer, Address host, Context& context) {
+    if (timer.alarm != Alarm::kLeases) {
+      binding_->receive(timer, host, context);
+      return;
+    }
+    if (pulse_.beat(context.now()) > pulse_.period()) {
+      ask_after_absence(context);
+    }
+    if (!desk_.directory) {
+      context.send(information_server_of(informant_), Subscribe{});
+      pulse_.keep(context);
+    }
+    for (const TaskId task : docket_.dispatched()) {
+      check_lease(*docket_.find(task), context);
+    }
+    desk_.purse.send_statements(context);
+  }
+
+ private:
+  void place_all(Context& context) {
+    if (desk_.directory) {
+      for (const JobId job : docket_.waiting_jobs()) {
+        binding_->place(job, context);
+      }
+    }
+  }
+
+  /// The seller says that it has the attempt. Returns whether that is the current one; any other
+  /// is fenced, and its bill void.
+  bool confirm(const Attempt& attempt, Party seller, Price price, bool started, Context& context) {
+    Dispatch* dispatch = docket_.current(attempt, seller);
+    if (dispatch == nullptr) {
+      desk_.purse.settle(seller, attempt, {}, {}, context);
+      return false;
+    }
+    const bool news = !dispatch->accepted();
+    const bool staging = !news && dispatch->task.state != TaskState::kPending;
+    const TaskState state = started ? TaskState::kActive : TaskState::kPending;
+    docket_.confirm(*dispatch, price, staging ? dispatch->task.state : state, context);
+    if (news && desk_.directory) {
+      binding_->accepted(attempt.task.job, context);
+    }
+    return true;
+  }
+
+  void conclude(Dispatch& dispatch, const Execution& execution, Context& context) {
+    const JobId id = dispatch.task.attempt.task.job;
+    const bool lost = execution.ending == Ending::kLost;
+    const bool back = lost || execution.ending == Ending::kReturned;
+    desk_.observe(dispatch.task.seller, lost ? HealthSign::kFailedAttempt : HealthSign::kSuccess,
+                  context.now());
+    docket_.conclude(dispatch, execution, context);
+    if (!desk_.directory) {
+      return;
+    }
+    if (back) {
+      binding_->lost(id, context);
+    } else if (const Job* job = docket_.find_waiting(id);
+               job != nullptr && for_want_of_money(job->waits.cause)) {
+      binding_->place(id, context);
+    }
+  }
+
+  /// The silence was our own, so every lease starts afresh.
+  void ask_after_absence(Context& context) {
+    for (const TaskId task : docket_.dispatched()) {
+      Dispatch& dispatch = *docket_.find(task);
+      dispatch.heard = context.now();
+      chase(dispatch, context);
+    }
+  }
+
+  void check_lease(Dispatch& dispatch, Context& context) {
+    const Duration silence = context.now() - dispatch.heard;
+    const Duration lease =
+        std::max(desk_.rules->lease, (dispatch.heard - dispatch.task.offered) / kAgePerLease);
+    if (silence > lease) {
+      // Unanswered, it may still have started.
+      dispatch.task.attempts += dispatch.accepted() ? 0 : 1;
+      conclude(dispatch, {.ending = Ending::kLost, .reason = {Cause::kLost}}, context);
+      return;
+    }
+    docket_.grow_hold(dispatch, context);
+    if (silence > pulse_.period() * (dispatch.accepted() ? 2 : 0) || cancelling(dispatch)) {
+      chase(dispatch, context);
+    }
+  }
+
+  bool cancelling(const Dispatch& dispatch) {
+    return docket_.find(dispatch.task.attempt.task.job)->waits.cause == Cause::kCancelled;
+  }
+
+  void chase(const Dispatch& dispatch, Context& context) {
+    const Address seller = resource_of(dispatch.task.seller);
+    if (cancelling(dispatch)) {
+      context.send(seller, Cancel{dispatch.task.attempt});
+    } else if (dispatch.accepted()) {
+      context.send(seller, Chase{dispatch.task.attempt});
+    } else {
+      docket_.repeat_offer(dispatch, context);
+    }
+  }
+
+  Party informant_;
+  Desk desk_;
+  Docket& docket_;
+  std::unique_ptr<Binding> binding_;
+  Pulse pulse_;
+};
+
+}  // namespace
+
+std::unique_ptr<Role> make_broker(const Charter& charter, Means means, const Catalogue& catalogue) {
+  return std::make_unique<Broker>(charter, means, catalogue);
+}
+
+}  // namespace gridmarket

@@ -1,0 +1,133 @@
+#include "actors/broker/desk.hpp"
+
+#include <algorithm>
+
+namespace gridmarket {
+namespace {
+
+/// The highest price at which `money` covers the run.
+Price price_within(Money money, int cores, Duration run) {
+  const double credits = money.credits() / (cores * std::max(to_seconds(run), 1e-6));
+  return credits < 1e12 ? Price{static_cast<std::int64_t>(credits * 1e6)} : Price::unlimited();
+}
+
+}  // namespace
+
+bool for_want_of_money(Cause cause) {
+  return cause == Cause::kPrice || cause == Cause::kBudget || cause == Cause::kFunds ||
+         cause == Cause::kCredit;
+}
+
+Desk::Desk(const Charter& charter, Means means, const Catalogue& catalogue)
+    : party(charter.party),
+      rules(charter.rules),
+      selection(catalogue.selection.make(rules->selection, *rules)),
+      purse(charter, means.funds),
+      docket(party, purse),
+      ceiling_(means.ceiling) {}
+
+const std::vector<const Listing*>& Desk::draw(Job& job, std::size_t count, Context& context) {
+  directory->draw(party, job.submission(), count, context.random(), drawn_);
+  const Time now = context.now();
+  if (drawn_.empty()) {
+    const Reason reason = directory->why_none(party, job.submission());
+    if (reason.cause == Cause::kNoMatch) {
+      docket.give_up(job, Outcome::kUnplaced, reason, context);
+    } else {
+      keep_waiting(job, reason.cause, context);
+    }
+  } else if (now > last_chance(job)) {
+    drawn_.clear();
+    keep_waiting(job, job.waits.cause, context);
+  } else if (!health_.empty()) {
+    std::erase_if(drawn_, [&](const Listing* seller) { return shuns(seller->party, now); });
+    if (drawn_.empty()) {
+      docket.explain(job, because(Cause::kLost, "backing off from sellers that lost attempts"),
+                     context);
+    }
+  }
+  return drawn_;
+}
+
+Terms Desk::terms(const Job& job, const Listing& seller, Price asked, Price highest,
+                  Time now) const {
+  const Demand demand = job.demand_on(seller);
+  const Duration run = seller.run_limit(demand, now);
+  const Money money = std::min(job.available(), purse.available());
+  const Cause short_of = job.available() <= purse.available() ? Cause::kBudget : Cause::kFunds;
+
+  Terms terms{.ceiling = std::min(ceiling_of(job), std::max(asked, highest))};
+  terms.hold = hold_for(asked, demand.cores, run, demand.open_ended());
+  if (asked > terms.ceiling) {
+    return {.obstacle = Cause::kPrice};
+  }
+  if (demand.open_ended()) {
+    const Money least =
+        std::max(cost_of(asked, demand.cores, kShortestPurchase), Money{asked.millionths > 0});
+    if (least > money) {
+      return {.obstacle = short_of};
+    }
+    terms.allowance = std::max(share_of(job, money), least);
+    terms.hold = std::min(terms.hold, terms.allowance);
+  } else {
+    if (terms.hold > money) {
+      return {.obstacle = short_of};
+    }
+    if (money != Money::unlimited()) {
+      terms.ceiling = std::clamp(price_within(money, demand.cores, run), asked, terms.ceiling);
+    }
+    terms.allowance = cost_of(terms.ceiling, demand.cores, run);
+  }
+  terms.obstacle = purse.has_credit(seller.party, terms.hold) ? Cause::kNone : Cause::kCredit;
+  return terms;
+}
+
+bool Desk::keep_waiting(Job& job, Cause cause, Context& context) {
+  const bool about_money = for_want_of_money(cause) && cause != Cause::kCredit;
+  const Money unspent = std::min(job.unspent(), purse.unspent());
+  if (about_money && !directory->affords(party, job.submission(), ceiling_of(job), unspent)) {
+    docket.give_up(job, Outcome::kUnplaced, {cause}, context);
+    return false;
+  }
+  if (context.now() > last_chance(job)) {
+    docket.give_up(job, Outcome::kUnplaced, {for_want_of_money(cause) ? cause : Cause::kDeadline},
+                   context);
+    return false;
+  }
+  docket.explain(job, {cause}, context);
+  return true;
+}
+
+Time Desk::last_chance(const Job& job) const {
+  const Demand& demand = job.demand();
+  if (demand.deadline == kNever || demand.open_ended()) {
+    return demand.deadline;
+  }
+  return demand.deadline - at_speed(demand.estimate, directory->fastest_speed());
+}
+
+void Desk::observe(Party seller, HealthSign sign, Time now) {
+  if (sign != HealthSign::kSuccess || health_.contains(seller)) {
+    health_[seller].observe(sign, now);
+  }
+}
+
+Price Desk::ceiling_of(const Job& job) const {
+  return job.demand().bid > Price{} ? job.demand().bid : ceiling_;
+}
+
+bool Desk::shuns(Party seller, Time now) const {
+  const Health* health = find_in(health_, seller);
+  return health != nullptr && health->probably_failing(now);
+}
+
+/// Tasks with no estimate split the money evenly among as many as the grid can run at once.
+Money Desk::share_of(const Job& job, Money money) const {
+  if (money == Money::unlimited()) {
+    return money;
+  }
+  const std::int64_t room = directory->cores() / job.demand().cores - job.dispatched();
+  return {money.thousandths / std::clamp<std::int64_t>(room, 1, job.waiting())};
+}
+
+}  // namespace gridmarket

@@ -1,0 +1,54 @@
+// What a broker's bindings work with: its docket, its money, and what it knows of the sellers.
+#pragma once
+
+#include "actors/broker/docket.hpp"
+#include "market/health.hpp"
+
+namespace gridmarket {
+
+class Desk {
+ public:
+  Desk(const Charter& charter, Means means, const Catalogue& catalogue);
+  Desk(const Desk&) = delete;
+  Desk& operator=(const Desk&) = delete;
+
+  /// Up to `count` sellers that could run the job, at random; valid until the next draw. Without
+  /// any, the job has been given up or told why it waits.
+  const std::vector<const Listing*>& draw(Job& job, std::size_t count, Context& context);
+
+  /// The terms for offering one of the job's tasks at a price of `asked`, which may yet rise to
+  /// `highest`.
+  Terms terms(const Job& job, const Listing& seller, Price asked, Price highest, Time now) const;
+
+  /// Notes that the job found no seller for this cause. Returns false if it has been given up,
+  /// because waiting cannot help.
+  bool keep_waiting(Job& job, Cause cause, Context& context);
+
+  /// After this, even the fastest resource would be too late.
+  Time last_chance(const Job& job) const;
+
+  void observe(Party seller, HealthSign sign, Time now);
+
+  const Party party;
+  const std::shared_ptr<const Rules> rules;
+  const std::unique_ptr<Selection> selection;
+  Purse purse;
+  Docket docket;
+  /// Null until the information server has answered.
+  std::shared_ptr<const Directory> directory;
+
+ private:
+  Price ceiling_of(const Job& job) const;
+  bool shuns(Party seller, Time now) const;
+  Money share_of(const Job& job, Money money) const;
+
+  Price ceiling_;
+  std::vector<const Listing*> drawn_;
+  /// Only of sellers that have failed us.
+  IdMap<Party, Health> health_;
+};
+
+/// Whether the cause is one that more money, or money set free, would remove.
+bool for_want_of_money(Cause cause);
+
+}  // namespace gridmarket

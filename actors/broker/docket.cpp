@@ -1,0 +1,265 @@
+#include "actors/broker/docket.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace gridmarket {
+namespace {
+
+/// A seller cannot have run a task for longer than it has had it, give or take its clock.
+Duration longest_credible(Duration since_offer) {
+  return since_offer + since_offer / 100 + 1s;
+}
+
+Offer offer_of(const Job& job, const TaskChanged& task) {
+  return {task.attempt, job.demand(), task.price, task.allowance,
+          job.brief_of(task.attempt.task.item)};
+}
+
+Outcome outcome_of(Ending ending, Time now, Time deadline) {
+  switch (ending) {
+    case Ending::kSucceeded:
+      return now <= deadline ? Outcome::kOnTime : Outcome::kLate;
+    case Ending::kCancelled:
+      return Outcome::kCancelled;
+    default:
+      return Outcome::kFailed;
+  }
+}
+
+}  // namespace
+
+void Docket::recall(const Submitted& fact) {
+  jobs_[fact.submission.job] = std::make_unique<Job>(fact.submission);
+}
+
+void Docket::recall(const JobWaits& fact) {
+  if (Job* job = find(fact.job)) {
+    job->waits = fact.reason;
+  }
+}
+
+void Docket::recall(const TaskChanged& fact) {
+  Job* job = find(fact.attempt.task.job);
+  if (job == nullptr) {
+    return;
+  }
+  job->take(fact);
+  if (fact.outcome != Outcome::kOpen) {
+    job->close(fact);
+  } else if (fact.state == TaskState::kReady) {
+    job->put_back(fact);
+  } else {
+    const Money first_minute = hold_for(fact.price, fact.cores, kForever, true);
+    const Money hold =
+        job->demand().open_ended() ? std::min(first_minute, fact.allowance) : fact.allowance;
+    earmark(*job, fact.allowance, +1);
+    purse_.recall_hold(fact.seller, hold);
+    dispatched_[fact.attempt.task] = {fact, hold};
+  }
+}
+
+Job* Docket::open(const Submission& submission, Context& context) {
+  auto [entry, fresh] = jobs_.try_emplace(submission.job);
+  if (!fresh) {
+    return nullptr;
+  }
+  context.record(Submitted{submission});
+  entry.value() = std::make_unique<Job>(submission);
+  return entry.value().get();
+}
+
+Job* Docket::find(JobId job) {
+  const auto* entry = find_in(jobs_, job);
+  return entry != nullptr ? entry->get() : nullptr;
+}
+
+Job* Docket::find_waiting(JobId job) {
+  Job* found = find(job);
+  return found != nullptr && found->waiting() > 0 ? found : nullptr;
+}
+
+std::vector<JobId> Docket::waiting_jobs() const {
+  std::vector<JobId> ids;
+  for (const auto& [id, job] : jobs_) {
+    if (job->waiting() > 0) {
+      ids.push_back(id);
+    }
+  }
+  std::ranges::sort(ids);
+  return ids;
+}
+
+Dispatch* Docket::current(const Attempt& attempt, Party seller) {
+  Dispatch* dispatch = find(attempt.task);
+  const bool matches =
+      dispatch != nullptr && dispatch->task.attempt == attempt && dispatch->task.seller == seller;
+  return matches ? dispatch : nullptr;
+}
+
+std::vector<TaskId> Docket::dispatched() const {
+  std::vector<TaskId> tasks;
+  tasks.reserve(dispatched_.size());
+  for (const auto& entry : dispatched_) {
+    tasks.push_back(entry.first);
+  }
+  std::ranges::sort(tasks);
+  return tasks;
+}
+
+void Docket::explain(Job& job, Reason reason, Context& context) {
+  if (job.waits.cause != reason.cause && job.waits.cause != Cause::kCancelled) {
+    job.waits = reason;
+    context.record(JobWaits{job.id(), std::move(reason)});
+  }
+}
+
+void Docket::give_up(Job& job, Outcome outcome, const Reason& reason, Context& context) {
+  for (std::uint32_t left = job.waiting(); left > 0;) {
+    TaskChanged tasks = job.take_many();
+    left -= tasks.count;
+    tasks.execution.reason = reason;
+    const bool was_placed = outcome == Outcome::kUnplaced && tasks.attempts > 0;
+    end(job, std::move(tasks), was_placed ? Outcome::kFailed : outcome, context);
+  }
+}
+
+void Docket::offer(Job& job, const Listing& seller, const Terms& terms, Context& context) {
+  const Demand demand = job.demand_on(seller);
+  TaskChanged task = job.take();
+  ++task.attempt.number;
+  task.seller = seller.party;
+  task.cores = demand.cores;
+  task.price = terms.ceiling;
+  task.allowance = terms.allowance;
+  task.offered = context.now();
+  for (const TaskState state : {TaskState::kScheduled, TaskState::kSubmitted}) {
+    task.state = state;
+    context.record(task);
+  }
+  earmark(job, terms.allowance, +1);
+  purse_.hold(seller.party, terms.hold, context);
+
+  context.send(resource_of(seller.party), offer_of(job, task));
+  const TaskId id = task.attempt.task;
+  dispatched_[id] = {std::move(task), terms.hold, context.now(),
+                     seller.run_limit(demand, context.now())};
+}
+
+void Docket::repeat_offer(const Dispatch& dispatch, Context& context) {
+  const TaskChanged& task = dispatch.task;
+  context.send(resource_of(task.seller), offer_of(*find(task.attempt.task.job), task));
+}
+
+void Docket::confirm(Dispatch& dispatch, Price price, TaskState state, Context& context) {
+  TaskChanged& task = dispatch.task;
+  dispatch.heard = context.now();
+  if (!dispatch.accepted()) {
+    ++task.attempts;
+    task.price = std::min(task.price, price);
+    Job& job = *find(task.attempt.task.job);
+    if (!job.demand().open_ended() && dispatch.run_limit != kForever) {
+      // The price is now known, so the rest of what was set aside is free again.
+      earmark(job, task.allowance, -1);
+      task.allowance =
+          std::min(task.allowance, cost_of(task.price, task.cores, dispatch.run_limit));
+      earmark(job, task.allowance, +1);
+      purse_.hold(task.seller, task.allowance - std::exchange(dispatch.hold, task.allowance),
+                  context);
+    }
+  } else if (state == task.state || state == TaskState::kPending) {
+    return;
+  }
+  task.state = state;
+  context.record(task);
+}
+
+void Docket::grow_hold(Dispatch& dispatch, Context& context) {
+  const TaskChanged& task = dispatch.task;
+  if (task.state == TaskState::kActive && find(task.attempt.task.job)->demand().open_ended()) {
+    const Money grown =
+        hold_for(task.price, task.cores, dispatch.run_limit, true, context.now() - task.offered);
+    const Money hold = std::min(grown, task.allowance);
+    purse_.hold(task.seller, hold - std::exchange(dispatch.hold, hold), context);
+  }
+}
+
+void Docket::take_back(Dispatch& dispatch, Context& context) {
+  Job& job = *find(dispatch.task.attempt.task.job);
+  purse_.hold(dispatch.task.seller, Money{} - dispatch.hold, context);
+  requeue(job, release(dispatch, job), context);
+}
+
+void Docket::conclude(Dispatch& dispatch, const Execution& execution, Context& context) {
+  Job& job = *find(dispatch.task.attempt.task.job);
+  const Money hold = dispatch.hold;
+  const bool accepted = dispatch.accepted();
+  TaskChanged task = release(dispatch, job);
+  task.execution = execution;
+  task.execution.ran = std::min(execution.ran, longest_credible(context.now() - task.offered));
+
+  const Outcome outcome = outcome_of(execution.ending, context.now(), job.demand().deadline);
+  if (outcome != Outcome::kLate) {
+    task.cost = std::min(bill_for(task.execution, task.price, task.cores), task.allowance);
+  }
+  purse_.settle(task.seller, task.attempt, hold, task.cost, context);
+
+  if (execution.ending == Ending::kReturned) {
+    task.attempts -= accepted ? 1 : 0;
+    requeue(job, std::move(task), context);
+  } else if (execution.ending != Ending::kLost) {
+    end(job, std::move(task), outcome, context);
+  } else if (++task.losses <= job.submission().retries || job.waits.cause == Cause::kCancelled) {
+    requeue(job, std::move(task), context);
+  } else {
+    const std::string cause = to_string(execution.reason);
+    task.execution.reason =
+        because(Cause::kLost, fmt::format("lost with no retry left: {}", cause));
+    end(job, std::move(task), Outcome::kFailed, context);
+  }
+}
+
+TaskChanged Docket::release(Dispatch& dispatch, Job& job) {
+  TaskChanged task = std::move(dispatch.task);
+  dispatched_.erase(task.attempt.task);
+  earmark(job, task.allowance, -1);
+  return task;
+}
+
+void Docket::earmark(Job& job, Money allowance, int sign) {
+  if (allowance != Money::unlimited()) {
+    const Money change{sign * allowance.thousandths};
+    job.earmark(change);
+    purse_.earmark(change);
+  }
+}
+
+void Docket::requeue(Job& job, TaskChanged task, Context& context) {
+  task = {.attempt = task.attempt,
+          .attempts = task.attempts,
+          .losses = task.losses,
+          .execution = {.reason = task.execution.reason}};
+  if (job.waits.cause == Cause::kCancelled) {
+    task.execution.reason = job.waits;
+    end(job, std::move(task), Outcome::kCancelled, context);
+    return;
+  }
+  job.put_back(task);
+  context.record(std::move(task));
+}
+
+void Docket::end(Job& job, TaskChanged task, Outcome outcome, Context& context) {
+  task.outcome = outcome;
+  task.state = final_state(outcome);
+  job.close(task);
+  context.record(std::move(task));
+  if (job.over()) {
+    const JobId id = job.id();
+    jobs_.erase(id);
+    context.record(JobEnded{id});
+    context.send(user_of(party_), Finished{id});
+  }
+}
+
+}  // namespace gridmarket

@@ -1,0 +1,85 @@
+// A broker's queues, and every step by which a task moves between them.
+#pragma once
+
+#include "actors/broker/job.hpp"
+#include "actors/broker/purse.hpp"
+
+namespace gridmarket {
+
+/// What a broker commits to when it offers a task.
+struct Terms {
+  Price ceiling;
+  Money allowance;
+  Money hold;
+  /// Why it cannot offer, or kNone.
+  Cause obstacle = Cause::kNone;
+};
+
+/// The current attempt at a task that is out with a seller.
+struct Dispatch {
+  TaskChanged task;
+  Money hold;
+  /// When the seller last spoke of it.
+  Time heard;
+  /// Kept for the hold of a task with no estimate, which grows.
+  Duration run_limit = kForever;
+
+  bool accepted() const { return task.state != TaskState::kSubmitted; }
+};
+
+/// DIRSS-G's four queues. The unfinished tasks wait in their Job, and the dispatched are kept here.
+/// The finished and the cannot-do are recorded and forgotten, so memory follows the open work.
+class Docket {
+ public:
+  Docket(Party party, Purse& purse) : party_(party), purse_(purse) {}
+
+  void recall(const Submitted& fact);
+  void recall(const JobWaits& fact);
+  void recall(const TaskChanged& fact);
+  void recall(const JobEnded& fact) { jobs_.erase(fact.job); }
+
+  /// Null if the job is known already.
+  Job* open(const Submission& submission, Context& context);
+  /// Null once the job has ended. Any step that ends a task may end its job.
+  Job* find(JobId job);
+  /// The job, if it has tasks to place.
+  Job* find_waiting(JobId job);
+  /// Oldest first.
+  std::vector<JobId> waiting_jobs() const;
+
+  /// Null unless this is the task's current attempt, and that seller's.
+  Dispatch* current(const Attempt& attempt, Party seller);
+  /// In order of task.
+  std::vector<TaskId> dispatched() const;
+  Dispatch* find(TaskId task) { return find_in(dispatched_, task); }
+  bool any_dispatched() const { return !dispatched_.empty(); }
+
+  /// Says why the job's tasks wait, if that is news.
+  void explain(Job& job, Reason reason, Context& context);
+  /// Ends all the job's waiting tasks.
+  void give_up(Job& job, Outcome outcome, const Reason& reason, Context& context);
+
+  /// Offers the job's next waiting task.
+  void offer(Job& job, const Listing& seller, const Terms& terms, Context& context);
+  void repeat_offer(const Dispatch& dispatch, Context& context);
+  /// The seller has the task, at this price and in this state.
+  void confirm(Dispatch& dispatch, Price price, TaskState state, Context& context);
+  void grow_hold(Dispatch& dispatch, Context& context);
+
+  // Each of these closes the attempt, and leaves `dispatch` dangling.
+  void take_back(Dispatch& dispatch, Context& context);
+  void conclude(Dispatch& dispatch, const Execution& execution, Context& context);
+
+ private:
+  TaskChanged release(Dispatch& dispatch, Job& job);
+  void earmark(Job& job, Money allowance, int sign);
+  void requeue(Job& job, TaskChanged task, Context& context);
+  void end(Job& job, TaskChanged task, Outcome outcome, Context& context);
+
+  Party party_;
+  Purse& purse_;
+  IdMap<JobId, std::unique_ptr<Job>> jobs_;
+  IdMap<TaskId, Dispatch> dispatched_;
+};
+
+}  // namespace gridmarket

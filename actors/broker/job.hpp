@@ -1,0 +1,66 @@
+// A job at its broker: which of its tasks still wait, and what they may spend.
+#pragma once
+
+#include <vector>
+
+#include "market/listing.hpp"
+#include "protocols/fact.hpp"
+
+namespace gridmarket {
+
+/// An array's tasks are alike, so those that have never left are just a range.
+class Job {
+ public:
+  explicit Job(Submission submission)
+      : submission_(std::move(submission)), open_(submission_.count) {}
+
+  const Submission& submission() const { return submission_; }
+  JobId id() const { return submission_.job; }
+  const Demand& demand() const { return submission_.demand; }
+  const Brief& brief() const { return or_blank(submission_.brief); }
+
+  Demand demand_on(const Listing& seller) const {
+    return seller.tailor(demand(), submission_.brief.get());
+  }
+  /// The brief that goes out with one item.
+  std::shared_ptr<const Brief> brief_of(std::uint32_t item) const;
+
+  std::uint32_t waiting() const;
+  std::uint32_t dispatched() const { return open_ - waiting(); }
+  bool over() const { return open_ == 0; }
+
+  /// Takes the next waiting task, with its history.
+  TaskChanged take();
+  /// Takes a returned task, or else all that have never left.
+  TaskChanged take_many();
+  void put_back(const TaskChanged& task);
+  /// For taken tasks that have ended.
+  void close(const TaskChanged& task);
+  /// Takes the task that a fact from before a restart speaks of.
+  void take(const TaskChanged& task);
+
+  /// Of the budget: what is not spent, and what of that no attempt is allowed to spend.
+  Money unspent() const { return less(spent_); }
+  Money available() const { return less(spent_ + earmarked_); }
+  void earmark(Money change) { earmarked_ += change; }
+
+  /// Why its tasks wait, as last recorded. kCancelled is final.
+  Reason waits;
+
+ private:
+  struct History {
+    Attempt last;
+    std::uint32_t attempts = 0;
+    std::uint32_t losses = 0;
+  };
+  Money less(Money amount) const;
+
+  Submission submission_;
+  std::uint32_t open_;
+  std::uint32_t next_item_ = 0;
+  std::vector<History> returned_;
+  Money spent_;
+  Money earmarked_;
+};
+
+}  // namespace gridmarket

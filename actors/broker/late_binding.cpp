@@ -1,0 +1,245 @@
+// Late binding, on the buyer's side: a task stays here, advertised, until a resource has room.
+#include <algorithm>
+
+#include "actors/broker/binding.hpp"
+
+namespace gridmarket {
+namespace {
+
+/// An array is advertised to as many resources as it has tasks, up to this.
+constexpr std::size_t kWidestAdvertising = 1024;
+/// After declining a call, the pause before advertising again doubles up to this many `retry`.
+constexpr int kLongestDeclinedPause = 16;
+
+class LateBinding final : public Binding {
+ public:
+  explicit LateBinding(Desk& desk) : desk_(desk) {}
+
+  void place(JobId id, Context& context) override { advertise(id, true, context); }
+  void lost(JobId id, Context& context) override { advertise(id, true, context); }
+  void accepted(JobId /*id*/, Context& /*context*/) override {}
+
+  /// Advertising again at once would only bring the same call and the same refusal.
+  void refused(JobId id, Party seller, Cause cause, Context& context) override {
+    Job* job = desk_.docket.find_waiting(id);
+    if (job == nullptr || !desk_.keep_waiting(*job, cause, context)) {
+      drop(id, context);
+      return;
+    }
+    Posting& posting = postings_[id];
+    decline(id, posting, seller, context);
+    posting.pause = desk_.rules->retry;
+    plan_next_round(*job, posting, context);
+  }
+
+  void drop(JobId id, Context& context) override {
+    if (const Posting* posting = find_in(postings_, id)) {
+      for (const Reader& reader : posting->readers) {
+        if (reader.left > 0) {
+          context.send(resource_of(reader.party), Withdraw{id});
+        }
+      }
+      postings_.erase(id);
+    }
+  }
+
+  void receive(const Message& message, Address from, Context& context) override {
+    deliver(*this, message, from, context);
+  }
+
+  void on(const Call& call, Address resource, Context& context) {
+    Posting* posting = find_in(postings_, call.job);
+    Job* job = desk_.docket.find_waiting(call.job);
+    Reader* reader = posting != nullptr ? posting->reader(resource.party) : nullptr;
+    const Listing* seller = desk_.directory ? desk_.directory->find(resource.party) : nullptr;
+    if (job == nullptr || reader == nullptr || seller == nullptr) {
+      // Where no message is lost, a withdrawal is on its way already.
+      if (desk_.rules->lease > Duration{} || reader != nullptr) {
+        context.send(resource, Withdraw{call.job});
+      }
+      return;
+    }
+    const Time finish =
+        context.now() + 2 * seller->latency + seller->run_limit(job->demand(), context.now());
+    reader->called =
+        std::min(reader->called + std::min(call.count, job->waiting()), job->waiting());
+    reader->price = call.price;
+    reader->rank = desk_.selection->rank({*seller, call.price, 0, finish}, context.random());
+
+    const bool all_called = std::ranges::all_of(posting->readers, &Reader::called);
+    const bool plenty = job->waiting() >= std::uint64_t{call.count} * posting->readers.size();
+    const bool urgent = finish + (posting->gather_until - context.now()) > job->demand().deadline;
+    if (all_called || plenty || urgent || call.price == Price{} ||
+        context.now() >= posting->gather_until) {
+      grant(*job, *posting, context);
+    } else if (!std::exchange(posting->gathering, true)) {
+      context.wake(posting->gather_until, {Alarm::kGathered, call.job});
+    }
+  }
+
+  void on(const Timer& timer, Address /*host*/, Context& context) {
+    Posting* posting = find_in(postings_, timer.job);
+    Job* job = desk_.docket.find_waiting(timer.job);
+    if (posting == nullptr || job == nullptr) {
+      return;
+    }
+    if (timer.alarm == Alarm::kGathered) {
+      grant(*job, *posting, context);
+    } else if (timer.alarm == Alarm::kReadvertise && timer.serial == posting->round) {
+      if (job->waits.cause == Cause::kNone) {
+        desk_.docket.explain(*job, {Cause::kBusy}, context);
+      }
+      advertise(timer.job, desk_.rules->lease > Duration{}, context);
+    }
+  }
+
+ private:
+  /// A resource that holds the advert.
+  struct Reader {
+    Party party = kNobody;
+    /// How many more tasks it believes the job to have.
+    std::uint32_t left = 0;
+    /// Of its unanswered calls.
+    std::uint32_t called = 0;
+    Price price;
+    double rank = 0;
+  };
+
+  struct Posting {
+    std::vector<Reader> readers;
+    Time gather_until;
+    bool gathering = false;
+    /// Whether a call has been turned down since the last advertising.
+    bool declined = false;
+    std::uint32_t round = 0;
+    Duration pause{};
+
+    Reader* reader(Party party) {
+      const auto found = std::ranges::find(readers, party, &Reader::party);
+      return found == readers.end() ? nullptr : &*found;
+    }
+  };
+
+  /// Draws a fresh set of readers. Those that stay hear again only if `repeat` is set.
+  void advertise(JobId id, bool repeat, Context& context) {
+    Job* job = desk_.docket.find_waiting(id);
+    if (job == nullptr) {
+      drop(id, context);
+      return;
+    }
+    const std::size_t reach = std::max<std::size_t>(
+        desk_.rules->quotes, std::min<std::size_t>(job->waiting(), kWidestAdvertising));
+    const auto& sellers = desk_.draw(*job, reach, context);
+    job = desk_.docket.find_waiting(id);
+    if (job == nullptr) {
+      drop(id, context);
+      return;
+    }
+    Posting& posting = postings_[id];
+    std::vector<Reader> readers;
+    readers.reserve(sellers.size());
+    Duration slowest{};
+    for (const Listing* seller : sellers) {
+      Reader* known = posting.reader(seller->party);
+      Reader& reader = readers.emplace_back(known != nullptr ? std::exchange(*known, {})
+                                                             : Reader{seller->party});
+      if (repeat || known == nullptr) {
+        reader.left = job->waiting();
+        context.send(resource_of(seller->party),
+                     Advert{id, reader.left, job->submission().time, job->demand_on(*seller)});
+      }
+      slowest = std::max(slowest, seller->latency);
+    }
+    for (const Reader& former : std::exchange(posting.readers, std::move(readers))) {
+      if (former.left > 0) {
+        context.send(resource_of(former.party), Withdraw{id});
+      }
+    }
+    if (posting.round == 0) {
+      posting.gather_until = context.now() + 2 * slowest + desk_.rules->call_window;
+    }
+    posting.pause = next_pause(posting);
+    plan_next_round(*job, posting, context);
+  }
+
+  Duration next_pause(Posting& posting) const {
+    const Rules& rules = *desk_.rules;
+    Duration longest = rules.lease > Duration{} ? rules.lease : kForever;
+    if (std::exchange(posting.declined, false) || posting.readers.empty()) {
+      longest = std::min(longest, kLongestDeclinedPause * rules.retry);
+    }
+    return std::min(std::max(2 * posting.pause, rules.retry), longest);
+  }
+
+  void plan_next_round(const Job& job, Posting& posting, Context& context) {
+    posting.round = ++rounds_;
+    const Time next = std::min(context.now() + posting.pause, desk_.last_chance(job) + 1us);
+    context.wake(next, {Alarm::kReadvertise, job.id(), posting.round});
+  }
+
+  /// Answers every call, the best first.
+  void grant(Job& job, Posting& posting, Context& context) {
+    const JobId id = job.id();
+    posting.gathering = false;
+    Cause setback = Cause::kNone;
+    while (job.waiting() > 0) {
+      const auto rank = [](const Reader& reader) {
+        return reader.called > 0 ? reader.rank : HUGE_VAL;
+      };
+      const auto best = std::ranges::min_element(posting.readers, {}, rank);
+      if (best == posting.readers.end() || best->called == 0) {
+        break;
+      }
+      if (const Cause obstacle = answer(job, *best, context); obstacle != Cause::kNone) {
+        setback = obstacle;
+        decline(id, posting, best->party, context);
+      }
+    }
+    if (job.waiting() == 0 ||
+        (setback != Cause::kNone && !desk_.keep_waiting(job, setback, context))) {
+      drop(id, context);
+    } else if (setback == Cause::kNone) {
+      desk_.docket.explain(job, {Cause::kBusy}, context);
+    } else if (posting.pause > kLongestDeclinedPause * desk_.rules->retry) {
+      posting.pause = desk_.rules->retry;
+      plan_next_round(job, posting, context);
+    }
+  }
+
+  /// Offers a caller what it called for, and returns what stopped that.
+  Cause answer(Job& job, Reader& caller, Context& context) {
+    const Listing* seller = desk_.directory->find(caller.party);
+    if (seller == nullptr) {
+      return Cause::kSellersDown;
+    }
+    for (; caller.called > 0 && job.waiting() > 0; --caller.called) {
+      const Terms terms = desk_.terms(job, *seller, caller.price, caller.price, context.now());
+      if (terms.obstacle != Cause::kNone) {
+        return terms.obstacle;
+      }
+      desk_.docket.offer(job, *seller, terms, context);
+      caller.left -= caller.left > 0 ? 1 : 0;
+    }
+    return Cause::kNone;
+  }
+
+  static void decline(JobId id, Posting& posting, Party seller, Context& context) {
+    posting.declined = true;
+    if (std::erase_if(posting.readers,
+                      [&](const Reader& reader) { return reader.party == seller; }) > 0) {
+      context.send(resource_of(seller), Withdraw{id});
+    }
+  }
+
+  Desk& desk_;
+  IdMap<JobId, Posting> postings_;
+  std::uint32_t rounds_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Binding> make_late_binding(Desk& desk) {
+  return std::make_unique<LateBinding>(desk);
+}
+
+}  // namespace gridmarket

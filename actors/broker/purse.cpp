@@ -1,0 +1,113 @@
+#include "actors/broker/purse.hpp"
+
+#include <algorithm>
+
+namespace gridmarket {
+
+Purse::Purse(const Charter& charter, Money funds)
+    : party_(charter.party),
+      sells_too_(charter.buys_and_sells),
+      states_(charter.rules->lease > Duration{}),
+      default_limit_(charter.credit_limit),
+      funds_(funds),
+      ledger_(charter.credit_limit) {}
+
+void Purse::recall(const Payable& fact) {
+  spend(ledger_.raise(fact.peer, fact.total));
+  apply(fact.peer, {fact.limit, fact.peer_limit});
+  if (states_ && fact.peer != party_) {
+    unacknowledged_.insert(fact.peer);
+  }
+}
+
+void Purse::recall(const Receivable& fact) {
+  ledger_.set_counterflow(fact.peer, fact.total);
+}
+
+bool Purse::has_credit(Party seller, Money more) const {
+  return more == Money{} || ledger_.covers(seller, more);
+}
+
+void Purse::hold(Party seller, Money change, Context& context) {
+  if (change != Money{}) {
+    record(seller, ledger_.hold(seller, change), context);
+  }
+}
+
+void Purse::settle(Party seller, const Attempt& attempt, Money hold, Money amount,
+                   Context& context) {
+  if (hold == Money{} && amount == Money{}) {
+    context.send(resource_of(seller), Settle{attempt, ledger_.account(seller).total});
+    return;
+  }
+  const Ledger::Account account = ledger_.post(seller, hold, amount);
+  record(seller, account, context);
+  if (amount > Money{}) {
+    spend(amount);
+    context.record(Paid{party_, seller, amount, attempt.task});
+    if (states_) {
+      unacknowledged_.insert(seller);
+    }
+  }
+  context.send(resource_of(seller), Settle{attempt, account.total});
+}
+
+void Purse::set_limit(Party peer, Money limit, Context& context) {
+  apply(peer, {limit, limits(peer).peers});
+  record(peer, ledger_.account(peer), context);
+  unacknowledged_.insert(peer);
+}
+
+bool Purse::acknowledge(const Receipt& receipt, Party seller, Context& context) {
+  const Statement& held = receipt.statement;
+  const bool ours = held.payer == party_ && held.payee == seller;
+  if (ours && held.total > ledger_.account(seller).total && context.authentic(held)) {
+    // We signed for more than our books show, so they were restored from an old copy.
+    const Money rise = ledger_.raise(seller, held.total);
+    spend(rise);
+    context.record(Paid{party_, seller, rise, {}});
+  }
+  const Limits former = limits(seller);
+  const Limits current{former.own, receipt.limit};
+  apply(seller, current);
+  const Ledger::Account account = ledger_.account(seller);
+  record(seller, account, context);
+  if (held.total == account.total && held.limit == current.own) {
+    unacknowledged_.erase(seller);
+  }
+  return current.peers != former.peers;
+}
+
+void Purse::send_statements(Context& context) {
+  for (const Party seller : unacknowledged_) {
+    Statement statement{party_, seller, ledger_.account(seller).total, limits(seller).own};
+    if (sells_too_) {
+      context.send(resource_of(party_), Counterflow{seller, statement.total});
+    }
+    context.sign(statement);
+    context.send(resource_of(seller), std::move(statement));
+  }
+}
+
+Purse::Limits Purse::limits(Party peer) const {
+  const Limits* limits = find_in(limits_, peer);
+  return limits != nullptr ? *limits : Limits{default_limit_};
+}
+
+void Purse::apply(Party peer, Limits limits) {
+  limits_[peer] = limits;
+  ledger_.set_limit(peer, std::min(limits.own, limits.peers));
+}
+
+void Purse::spend(Money amount) {
+  if (funds_ != Money::unlimited()) {
+    funds_ -= amount;
+  }
+}
+
+void Purse::record(Party peer, Ledger::Account account, Context& context) const {
+  const Limits both = limits(peer);
+  context.record(Payable{peer, account.total, account.held, both.own, both.peers});
+}
+
+}  // namespace gridmarket

@@ -1,0 +1,130 @@
+#include "actors/caf/troupe.hpp"
+
+#include <caf/actor_system.hpp>
+#include <caf/actor_system_config.hpp>
+#include <caf/allowed_unsafe_message_type.hpp>
+#include <caf/event_based_actor.hpp>
+#include <caf/scheduler/test_coordinator.hpp>
+#include <caf/send.hpp>
+#include <deque>
+#include <mutex>
+
+CAF_ALLOW_UNSAFE_MESSAGE_TYPE(gridmarket::Envelope)
+
+namespace gridmarket {
+namespace {
+
+/// One part, as its successive actors and the supervisor share it.
+struct Engagement {
+  Troupe::Part part{};
+  Troupe::Casting casting;
+  std::exception_ptr failure;
+  /// Guarded by the stage's mutex.
+  caf::actor actor;
+};
+
+caf::behavior perform(caf::event_based_actor* self, Engagement* engagement) {
+  self->set_exception_handler([engagement](caf::scheduled_actor*, std::exception_ptr& failure) {
+    engagement->failure = failure;
+    return caf::make_error(caf::sec::runtime_error);
+  });
+  std::shared_ptr<Performer> performer = engagement->casting();
+  performer->start();
+  return {[performer](const Envelope& envelope) { performer->handle(envelope); }};
+}
+
+caf::actor_system_config& configure(caf::actor_system_config& config, Troupe::Pacing pacing) {
+  // Work stealing polls when it is idle, and roles are too light to gain from a second thread.
+  config.set("scheduler.policy",
+             caf::atom(pacing == Troupe::Pacing::kStepped ? "testing" : "sharing"));
+  config.set("scheduler.max-threads", 1);
+  config.set("scheduler.max-throughput", 64);
+  config.set("logger.verbosity", caf::atom("quiet"));
+  return config;
+}
+
+}  // namespace
+
+struct Troupe::Stage {
+  Stage(Pacing pacing, FailureHandler handler)
+      : on_failure(std::move(handler)),
+        system(configure(config, pacing)),
+        stepper(dynamic_cast<caf::scheduler::test_coordinator*>(&system.scheduler())),
+        supervisor(system.spawn([this](caf::event_based_actor* self) { return supervise(self); })) {
+  }
+
+  caf::behavior supervise(caf::event_based_actor* self) {
+    self->set_down_handler([this](const caf::down_msg& down) { restart(down.source); });
+    return {[self](const caf::actor& actor) { self->monitor(actor); }};
+  }
+
+  /// With the mutex held.
+  void engage(Engagement& engagement) {
+    engagement.actor = system.spawn(perform, &engagement);
+    caf::anon_send(supervisor, engagement.actor);
+  }
+
+  void restart(const caf::actor_addr& fallen) {
+    std::unique_lock lock(mutex);
+    const auto engagement =
+        std::ranges::find_if(engagements, [&](const Engagement& it) { return it.actor == fallen; });
+    if (closing || engagement == engagements.end()) {
+      return;
+    }
+    Engagement& failed = *engagement;
+    lock.unlock();
+    const bool again = on_failure(failed.part, std::exchange(failed.failure, nullptr));
+    lock.lock();
+    if (again && !closing) {
+      engage(failed);
+    }
+  }
+
+  FailureHandler on_failure;
+  std::mutex mutex;
+  bool closing = false;
+  std::deque<Engagement> engagements;
+  caf::actor_system_config config;
+  caf::actor_system system;
+  /// CAF's deterministic scheduler, which runs nothing until asked; null when actors run freely.
+  caf::scheduler::test_coordinator* stepper;
+  caf::actor supervisor;
+};
+
+Troupe::Troupe(Pacing pacing, FailureHandler on_failure)
+    : stage_(std::make_unique<Stage>(pacing, std::move(on_failure))) {}
+
+Troupe::~Troupe() {
+  {
+    const std::lock_guard lock(stage_->mutex);
+    stage_->closing = true;
+    caf::anon_send_exit(std::exchange(stage_->supervisor, nullptr), caf::exit_reason::kill);
+  }
+  settle();
+  {
+    const std::lock_guard lock(stage_->mutex);
+    for (Engagement& engagement : stage_->engagements) {
+      caf::anon_send_exit(std::exchange(engagement.actor, nullptr), caf::exit_reason::kill);
+    }
+  }
+  settle();
+}
+
+Troupe::Part Troupe::spawn(Casting casting) {
+  const std::lock_guard lock(stage_->mutex);
+  const auto part = static_cast<Part>(stage_->engagements.size());
+  stage_->engage(stage_->engagements.emplace_back(Engagement{part, std::move(casting)}));
+  return part;
+}
+
+void Troupe::post(Part part, Envelope&& envelope) {
+  const std::lock_guard lock(stage_->mutex);
+  caf::anon_send(stage_->engagements[static_cast<std::size_t>(part)].actor, std::move(envelope));
+}
+
+void Troupe::settle() {
+  while (stage_->stepper != nullptr && stage_->stepper->try_run_once()) {
+  }
+}
+
+}  // namespace gridmarket

@@ -1,0 +1,26 @@
+// A resource's cores and the policies over them: what it would take on, and at what price.
+#pragma once
+
+#include "market/catalogue.hpp"
+#include "market/tariff.hpp"
+
+namespace gridmarket {
+
+struct Capacity {
+  Capacity(std::shared_ptr<const Listing> offered, const Rules& rules, const Catalogue& catalogue);
+
+  /// A demand as the schedule sees it, were it to start at `start`.
+  Entry entry(const ContractId& contract, const Demand& demand, Time start) const;
+  Verdict judge(const Entry& task, Time now) const;
+  Price price_for(Party buyer) const { return listing->free_to(buyer) ? Price{} : tariff.price(); }
+  /// Why nothing is sold to this buyer, or kNone.
+  Cause closed_to(Party buyer) const;
+
+  std::shared_ptr<const Listing> listing;
+  const std::unique_ptr<Schedule> schedule;
+  const std::unique_ptr<Admission> admission;
+  Tariff tariff;
+  bool draining = false;
+};
+
+}  // namespace gridmarket

@@ -1,0 +1,134 @@
+#include "actors/resource/contracts.hpp"
+
+#include <algorithm>
+
+namespace gridmarket {
+namespace {
+
+constexpr Duration kResultsKept = 7 * 24h;
+/// Two leases' worth, by when the buyer has stopped repeating an offer.
+constexpr int kRenewalsPerGeneration = 6;
+constexpr std::size_t kLeasesPerMessage = 4096;
+
+Lease lease_of(const Contract& contract) {
+  return {contract.work.contract.attempt, contract.stage, contract.price};
+}
+
+}  // namespace
+
+void Contracts::recall(const ContractOpened& fact) {
+  contracts_[fact.contract] = {.work = {fact.contract, fact.cores}, .price = fact.price};
+}
+
+void Contracts::recall(const ContractEnded& fact) {
+  if (Contract* contract = find(fact.contract)) {
+    contract->stage = Stage::kEnded;
+    contract->execution = fact.execution;
+  }
+}
+
+void Contracts::report_after_restart(Context& context) {
+  const Reason restarted = because(Cause::kLost, "its resource restarted");
+  for (const ContractId& id : all()) {
+    Contract& contract = *find(id);
+    if (contract.stage == Stage::kEnded) {
+      contract.since = std::min(contract.execution.period.end, context.now());
+      report(contract, context);
+    } else {
+      end(contract, {.ending = Ending::kLost, .reason = restarted}, context);
+    }
+  }
+}
+
+std::vector<ContractId> Contracts::all() const {
+  std::vector<ContractId> ids;
+  ids.reserve(contracts_.size());
+  for (const auto& entry : contracts_) {
+    ids.push_back(entry.first);
+  }
+  std::ranges::sort(ids);
+  return ids;
+}
+
+void Contracts::open(Contract contract, Context& context) {
+  const ContractId id = contract.work.contract;
+  till_.hold(id.buyer, contract.hold);
+  context.record(ContractOpened{id, contract.work.cores, contract.price});
+  contracts_.emplace(id, std::move(contract));
+}
+
+void Contracts::end(Contract& contract, Execution execution, Context& context) {
+  contract.stage = Stage::kEnded;
+  contract.since = context.now();
+  contract.execution = std::move(execution);
+  contract.execution.ran = std::min(contract.execution.ran, contract.work.limit);
+  if (contract.fenced) {
+    close(contract, {}, context);
+    return;
+  }
+  context.record(ContractEnded{contract.work.contract, contract.execution});
+  report(contract, context);
+}
+
+void Contracts::close(Contract& contract, Money total, Context& context) {
+  const ContractId id = contract.work.contract;
+  const Money bill = bill_for(contract.execution, contract.price, contract.work.cores);
+  till_.hold(id.buyer, Money{} - contract.hold);
+  till_.settle(id.buyer, total, bill, id.attempt.task, context);
+  context.record(ContractClosed{id});
+  contracts_.erase(id);
+  remember(id);
+}
+
+void Contracts::report(const Contract& contract, Context& context) {
+  const ContractId& id = contract.work.contract;
+  if (contract.stage == Stage::kEnded) {
+    context.send(broker_of(id.buyer), Result{id.attempt, contract.price, contract.execution});
+  } else {
+    context.send(broker_of(id.buyer), Renew{{lease_of(contract)}});
+  }
+}
+
+void Contracts::remember(const ContractId& id) {
+  if (remembers_) {
+    recent_[id] = true;
+  }
+}
+
+bool Contracts::remembered(const ContractId& id) const {
+  return remembers_ && (recent_.contains(id) || older_.contains(id));
+}
+
+void Contracts::renew(Context& context) {
+  if (++renewals_ % kRenewalsPerGeneration == 0) {
+    older_ = std::exchange(recent_, {});
+  }
+  Party buyer = kNobody;
+  Renew renewal;
+  const auto flush = [&] {
+    if (!renewal.leases.empty()) {
+      context.send(broker_of(buyer), std::exchange(renewal, {}));
+    }
+  };
+  for (const ContractId& id : all()) {
+    Contract& contract = *find(id);
+    const Duration age = context.now() - contract.since;
+    if (contract.stage == Stage::kEnded && age > kResultsKept) {
+      close(contract, {}, context);
+      continue;
+    }
+    if (contract.stage == Stage::kRunning && contract.open_ended) {
+      const Money hold =
+          hold_for(contract.price, contract.work.cores, contract.work.limit, true, age);
+      till_.hold(id.buyer, hold - std::exchange(contract.hold, hold));
+    }
+    if (id.buyer != buyer || renewal.leases.size() == kLeasesPerMessage) {
+      flush();
+    }
+    buyer = id.buyer;
+    renewal.leases.push_back(lease_of(contract));
+  }
+  flush();
+}
+
+}  // namespace gridmarket

@@ -1,0 +1,65 @@
+// A seller's contracts, from acceptance until the buyer settles, and the leases on them.
+#pragma once
+
+#include "actors/resource/till.hpp"
+
+namespace gridmarket {
+
+struct Contract {
+  Work work;
+  Price price;
+  Money hold;
+  bool open_ended = false;
+  /// Whether the resource called for it, and so may hand it back.
+  bool called = false;
+  Stage stage = Stage::kQueued;
+  /// The buyer has given it up, so it closes as soon as its work has stopped.
+  bool fenced = false;
+  /// When it entered its stage.
+  Time since;
+  Execution execution;
+};
+
+class Contracts {
+ public:
+  Contracts(Till& till, Duration lease) : till_(till), remembers_(lease > Duration{}) {}
+
+  void recall(const ContractOpened& fact);
+  void recall(const ContractEnded& fact);
+  void recall(const ContractClosed& fact) { contracts_.erase(fact.contract); }
+  /// Work dies with its host, so after a restart every attempt that had not ended is lost.
+  void report_after_restart(Context& context);
+
+  Contract* find(const ContractId& id) { return find_in(contracts_, id); }
+  bool empty() const { return contracts_.empty(); }
+  /// In order of ID.
+  std::vector<ContractId> all() const;
+
+  void open(Contract contract, Context& context);
+  /// Sends the result and the bill.
+  void end(Contract& contract, Execution execution, Context& context);
+  /// `total` is all that the buyer says it has paid. Leaves `contract` dangling.
+  void close(Contract& contract, Money total, Context& context);
+
+  /// Sends the result if there is one, and otherwise the lease.
+  static void report(const Contract& contract, Context& context);
+
+  /// An offer that comes again must not run now if it was refused or settled before.
+  void remember(const ContractId& id);
+  bool remembered(const ContractId& id) const;
+
+  /// Renews every lease, grows the holds, and gives up results that nobody came for.
+  void renew(Context& context);
+
+ private:
+  Till& till_;
+  IdMap<ContractId, Contract> contracts_;
+
+  /// Only where messages can repeat. Two generations, of which the older is dropped in turn.
+  bool remembers_;
+  IdMap<ContractId, bool> recent_;
+  IdMap<ContractId, bool> older_;
+  int renewals_ = 0;
+};
+
+}  // namespace gridmarket

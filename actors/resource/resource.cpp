@@ -1,0 +1,370 @@
+// The resource: quotes, accepts or refuses, has the work run, and bills for it.
+#include "actors/pulse.hpp"
+#include "actors/resource/contracts.hpp"
+#include "actors/resource/noticeboard.hpp"
+
+namespace gridmarket {
+namespace {
+
+constexpr int kRenewalsPerLease = 3;
+/// Work called ahead that has not started within this many lookaheads goes back to its buyer.
+constexpr int kLookaheadsBeforeReturn = 5;
+
+class Resource final : public Role {
+ public:
+  Resource(const Charter& charter, std::shared_ptr<const Listing> listing, Duration lookahead,
+           const Catalogue& catalogue)
+      : informant_(information_server_of(charter.informant)),
+        reprice_on_(charter.rules->reprice_on),
+        lookahead_(lookahead),
+        capacity_(std::move(listing), *charter.rules, catalogue),
+        till_(charter),
+        contracts_(till_, charter.rules->lease),
+        noticeboard_(capacity_, lookahead),
+        leases_(Alarm::kLeases, charter.rules->lease / kRenewalsPerLease),
+        calls_(Alarm::kCalls,
+               lookahead > Duration{} ? kLookaheadsBeforeReturn * lookahead : leases_.period()),
+        slices_(Alarm::kTimeSlice,
+                reprice_on_.time_slice ? charter.rules->time_slice : Duration{}) {}
+
+  void restore(const Fact& fact) override {
+    replay(till_, fact);
+    replay(contracts_, fact);
+  }
+
+  void start(Context& context) override {
+    context.send(informant_, Register{capacity_.listing});
+    contracts_.report_after_restart(context);
+    reprice(true, context);
+    keep_timers(context);
+  }
+
+  void receive(const Message& message, Address from, Context& context) override {
+    deliver(*this, message, from, context);
+  }
+
+  void on(const Inquiry& inquiry, Address broker, Context& context) {
+    const Time now = context.now();
+    const Entry task = capacity_.entry({broker.party}, inquiry.demand, now);
+    const Cause closed = capacity_.closed_to(broker.party);
+    const Verdict verdict =
+        closed == Cause::kNone ? capacity_.judge(task, now) : Verdict{kNever, closed};
+    const Time finish = std::min(verdict.finish + capacity_.listing->latency, kNever);
+    context.send(broker, Quote{inquiry.job, inquiry.round, capacity_.price_for(broker.party),
+                               capacity_.schedule->load(), finish, verdict.refusal});
+  }
+
+  void on(const Advert& advert, Address broker, Context& context) {
+    if (capacity_.closed_to(broker.party) == Cause::kNone) {
+      noticeboard_.pin(broker.party, advert);
+      call(context);
+    }
+  }
+
+  void on(const Withdraw& withdraw, Address broker, Context& context) {
+    noticeboard_.remove(broker.party, withdraw.job);
+    call(context);
+  }
+
+  void on(const Offer& offer, Address broker, Context& context) {
+    const ContractId id{broker.party, offer.attempt};
+    if (const Contract* known = contracts_.find(id)) {
+      Contracts::report(*known, context);
+      return;
+    }
+    const Time now = context.now();
+    const Demand demand = capacity_.listing->tailor(offer.demand, offer.brief.get());
+    const Entry task = capacity_.entry(id, demand, now);
+    const std::optional<Price> called = noticeboard_.redeem(id.buyer, id.attempt.task.job, now);
+    Contract contract =
+        draft(id, offer, demand, called.value_or(capacity_.price_for(id.buyer)), now);
+    if (const Cause refusal = check(offer, task, contract, now); refusal != Cause::kNone) {
+      contracts_.remember(id);
+      context.send(broker, Refuse{offer.attempt, refusal});
+      call(context);
+      return;
+    }
+    const Price price = contract.price;
+    contract.called = called.has_value();
+    contracts_.open(std::move(contract), context);
+    capacity_.schedule->add(task, now);
+    dispatch(context, &id);
+    context.send(broker,
+                 Accept{offer.attempt, price, contracts_.find(id)->stage == Stage::kRunning});
+    if (called && lookahead_ > Duration{}) {
+      calls_.keep(context);
+    }
+    reprice(reprice_on_.acceptance, context);
+    call(context);
+  }
+
+  void on(const WorkEnded& ended, Address /*host*/, Context& context) {
+    Contract* contract = contracts_.find(ended.contract);
+    if (contract != nullptr && contract->stage == Stage::kRunning) {
+      running_cores_ -= contract->work.cores;
+      noticeboard_.learn(ended.contract.buyer, ended.contract.attempt.task.job,
+                         context.now() - contract->since);
+      end(*contract, ended.execution, context);
+    }
+  }
+
+  void on(const Cancel& cancel, Address broker, Context& context) {
+    const ContractId id{broker.party, cancel.attempt};
+    Contract* contract = contracts_.find(id);
+    if (contract == nullptr) {
+      contracts_.remember(id);
+      context.send(broker, Result{cancel.attempt, {}, {.ending = Ending::kReturned}});
+    } else if (contract->stage == Stage::kEnded) {
+      Contracts::report(*contract, context);
+    } else {
+      stop(*contract, context);
+    }
+  }
+
+  void on(const Settle& settle, Address broker, Context& context) {
+    Contract* contract = contracts_.find({broker.party, settle.attempt});
+    if (contract != nullptr && contract->stage == Stage::kEnded) {
+      contracts_.close(*contract, settle.total, context);
+    } else {
+      till_.settle(broker.party, settle.total, {}, {}, context);
+      if (contract != nullptr) {
+        contract->fenced = true;
+        stop(*contract, context);
+      }
+    }
+    keep_timers(context);
+    leave_if_drained(context);
+  }
+
+  void on(const Chase& chase, Address broker, Context& context) {
+    if (const Contract* contract = contracts_.find({broker.party, chase.attempt})) {
+      Contracts::report(*contract, context);
+    } else {
+      const Reason reason = because(Cause::kLost, "its resource no longer has it");
+      context.send(broker, Result{chase.attempt, {}, {.ending = Ending::kLost, .reason = reason}});
+    }
+  }
+
+  void on(const Statement& statement, Address broker, Context& context) {
+    till_.file(statement, broker.party, context);
+    keep_timers(context);
+  }
+
+  void on(const SetLimit& limit, Address /*owner*/, Context& context) {
+    till_.set_limit(limit.peer, limit.limit, context);
+  }
+
+  void on(const Counterflow& flow, Address /*broker*/, Context& /*context*/) {
+    till_.set_counterflow(flow.peer, flow.total);
+  }
+
+  void on(const KeepAlive& probe, Address server, Context& context) {
+    if (left_ || server != informant_) {
+      return;
+    }
+    if (probe.forgotten) {
+      context.send(server, Register{capacity_.listing});
+    }
+    context.send(server, Alive{capacity_.tariff.price(), load()});
+  }
+
+  void on(const Relist& relist, Address /*owner*/, Context& context) {
+    capacity_.listing = relist.listing;
+    context.send(informant_, Register{capacity_.listing});
+    reprice(true, context);
+  }
+
+  void on(const Drain& /*drain*/, Address /*owner*/, Context& context) {
+    capacity_.draining = true;
+    noticeboard_.clear();
+    leave_if_drained(context);
+  }
+
+  void on(const Timer& timer, Address /*host*/, Context& context) {
+    const Time now = context.now();
+    if (timer.alarm == Alarm::kSchedule && now >= next_dispatch_) {
+      next_dispatch_ = kNever;
+      dispatch(context);
+    } else if (timer.alarm == Alarm::kTimeSlice) {
+      slices_.beat(now);
+      reprice(true, context);
+    } else if (timer.alarm == Alarm::kCalls) {
+      calls_.beat(now);
+      noticeboard_.expire_calls(now);
+      return_stale_work(context);
+    } else if (timer.alarm == Alarm::kLeases) {
+      leases_.beat(now);
+      contracts_.renew(context);
+      till_.report(context);
+      idle_renewals_ = capacity_.schedule->demand() == 0 ? idle_renewals_ + 1 : 0;
+      leave_if_drained(context);
+    }
+    call(context);
+  }
+
+ private:
+  Contract draft(const ContractId& id, const Offer& offer, const Demand& demand, Price price,
+                 Time now) const {
+    const Duration allowed = capacity_.listing->run_limit(demand, now);
+    const Duration paid_for =
+        demand.open_ended() ? time_bought(offer.allowance, price, demand.cores) : allowed;
+    const Duration limit = std::min(allowed, paid_for);
+    const Cause limit_cause = paid_for < allowed ? Cause::kBudget : Cause::kTimeLimit;
+    return {.work = {id, demand.cores, limit, limit_cause, offer.brief},
+            .price = price,
+            .hold = hold_for(price, demand.cores, limit, demand.open_ended()),
+            .open_ended = demand.open_ended(),
+            .since = now};
+  }
+
+  Cause check(const Offer& offer, const Entry& task, const Contract& contract, Time now) const {
+    const Party buyer = task.contract.buyer;
+    if (const Cause closed = capacity_.closed_to(buyer); closed != Cause::kNone) {
+      return closed;
+    }
+    if (contracts_.remembered(task.contract)) {
+      return Cause::kBusy;
+    }
+    if (!capacity_.listing->obstacle(buyer, offer.demand, or_blank(offer.brief)).empty()) {
+      return Cause::kNoMatch;
+    }
+    if (contract.price > offer.ceiling || contract.hold > offer.allowance) {
+      return Cause::kPrice;
+    }
+    const Cause distrust = till_.check(buyer, contract.hold);
+    return distrust != Cause::kNone ? distrust : capacity_.judge(task, now).refusal;
+  }
+
+  /// Carries out the schedule's orders. The buyer of `accepting` hears of its start in the Accept.
+  void dispatch(Context& context, const ContractId* accepting = nullptr) {
+    const double pace = orders_.pace;
+    orders_.start.clear();
+    orders_.pause.clear();
+    capacity_.schedule->dispatch(context.now(), orders_);
+    if (orders_.pace != pace) {
+      context.set_pace(orders_.pace);
+    }
+    for (const ContractId& id : orders_.pause) {
+      context.pause_work(id);
+    }
+    for (const ContractId& id : orders_.start) {
+      Contract& contract = *contracts_.find(id);
+      context.start_work(contract.work);
+      if (std::exchange(contract.stage, Stage::kRunning) == Stage::kQueued) {
+        contract.since = context.now();
+        running_cores_ += contract.work.cores;
+        if (accepting == nullptr || *accepting != id) {
+          context.send(broker_of(id.buyer), Started{id.attempt});
+        }
+      }
+    }
+    if (orders_.wake < next_dispatch_) {
+      next_dispatch_ = orders_.wake;
+      context.wake(next_dispatch_, {Alarm::kSchedule});
+    }
+  }
+
+  void stop(Contract& contract, Context& context) {
+    if (contract.stage == Stage::kRunning) {
+      context.stop_work(contract.work.contract);
+    } else {
+      end(contract, {.ending = Ending::kCancelled, .reason = {Cause::kCancelled}}, context);
+    }
+  }
+
+  void end(Contract& contract, const Execution& execution, Context& context) {
+    capacity_.schedule->remove(contract.work.contract, context.now());
+    contracts_.end(contract, execution, context);
+    dispatch(context);
+    reprice(reprice_on_.completion, context);
+    call(context);
+  }
+
+  /// What was called ahead is better off wherever a core is free by now.
+  void return_stale_work(Context& context) {
+    if (lookahead_ == Duration{} || capacity_.schedule->demand() == running_cores_) {
+      return;
+    }
+    for (const ContractId& id : contracts_.all()) {
+      Contract* contract = contracts_.find(id);
+      const bool stale = contract != nullptr && contract->called &&
+                         contract->stage == Stage::kQueued &&
+                         context.now() - contract->since >= calls_.period();
+      if (stale) {
+        noticeboard_.learn(id.buyer, id.attempt.task.job, kForever);
+        end(*contract, {.ending = Ending::kReturned}, context);
+      }
+    }
+    calls_.keep(context);
+  }
+
+  void call(Context& context) {
+    if (!noticeboard_.empty()) {
+      noticeboard_.call(context);
+    }
+    keep_timers(context);
+  }
+
+  /// Work that is only called ahead is no load.
+  double load() const {
+    const Schedule& schedule = *capacity_.schedule;
+    return lookahead_ > Duration{} ? static_cast<double>(running_cores_) / schedule.cores()
+                                   : schedule.load();
+  }
+
+  void reprice(bool wanted, Context& context) {
+    Tariff& tariff = capacity_.tariff;
+    const double waiting =
+        static_cast<double>(noticeboard_.waiting_cores()) / capacity_.schedule->cores();
+    if (wanted && tariff.update(*capacity_.listing, load(), waiting, context.now())) {
+      context.record(Priced{tariff.load(), tariff.price()});
+    }
+    if (tariff.stale(load())) {
+      slices_.keep(context);
+    }
+  }
+
+  void keep_timers(Context& context) {
+    if (!contracts_.empty() || till_.has_news()) {
+      leases_.keep(context);
+    }
+    if (noticeboard_.awaits_answers()) {
+      calls_.keep(context);
+    }
+  }
+
+  /// It waits about a lease for buyers to collect their results, and keeps the rest on record.
+  void leave_if_drained(Context& context) {
+    const bool collected = contracts_.empty() || idle_renewals_ > kRenewalsPerLease;
+    if (capacity_.draining && collected && !std::exchange(left_, true)) {
+      context.send(informant_, Quit{});
+      context.record(Left{});
+    }
+  }
+
+  Address informant_;
+  RepriceEvents reprice_on_;
+  Duration lookahead_;
+  Capacity capacity_;
+  Till till_;
+  Contracts contracts_;
+  Noticeboard noticeboard_;
+
+  Orders orders_;
+  Time next_dispatch_ = kNever;
+  std::int64_t running_cores_ = 0;
+  Pulse leases_;
+  Pulse calls_;
+  Pulse slices_;
+  int idle_renewals_ = 0;
+  bool left_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Role> make_resource(const Charter& charter, std::shared_ptr<const Listing> listing,
+                                    Duration lookahead, const Catalogue& catalogue) {
+  return std::make_unique<Resource>(charter, std::move(listing), lookahead, catalogue);
+}
+
+}  // namespace gridmarket

@@ -1,0 +1,91 @@
+#include "actors/resource/till.hpp"
+
+namespace gridmarket {
+
+Till::Till(const Charter& charter)
+    : party_(charter.party), buys_too_(charter.buys_and_sells), ledger_(charter.credit_limit) {}
+
+void Till::recall(const Receivable& fact) {
+  ledger_.raise(fact.peer, fact.total);
+  ledger_.set_limit(fact.peer, fact.limit);
+  voided_[fact.peer] = fact.billed - fact.total;
+  statements_[fact.peer] = fact.statement;
+}
+
+Cause Till::check(Party buyer, Money more) const {
+  if (more == Money{}) {
+    return Cause::kNone;
+  }
+  if (!ledger_.covers(buyer, more)) {
+    return Cause::kCredit;
+  }
+  const Money unpaid = voided(buyer);
+  return unpaid > Money{} && !ledger_.covers(buyer, more + unpaid) ? Cause::kUnpaidBills
+                                                                   : Cause::kNone;
+}
+
+void Till::hold(Party buyer, Money change) {
+  if (change != Money{}) {
+    ledger_.hold(buyer, change);
+  }
+}
+
+void Till::settle(Party buyer, Money total, Money bill, TaskId task, Context& context) {
+  const Money rise = ledger_.raise(buyer, total);
+  if (rise != bill && (voided_[buyer] += bill - rise) == Money{}) {
+    voided_.erase(buyer);
+  }
+  if (rise > Money{}) {
+    context.record(Paid{buyer, party_, rise, task});
+    if (buys_too_) {
+      unreported_.insert(buyer);
+    }
+  }
+  if (rise > Money{} || bill > Money{}) {
+    record(buyer, context);
+  }
+}
+
+void Till::file(const Statement& statement, Party buyer, Context& context) {
+  if (statement.payer != buyer || statement.payee != party_ || !context.authentic(statement)) {
+    return;
+  }
+  if (auto& held = statements_[buyer]; !held || held->total <= statement.total) {
+    held = std::make_shared<const Statement>(statement);
+  }
+  settle(buyer, statement.total, {}, {}, context);
+  record(buyer, context);
+  send_receipt(buyer, context);
+}
+
+void Till::set_limit(Party peer, Money limit, Context& context) {
+  ledger_.set_limit(peer, limit);
+  record(peer, context);
+  send_receipt(peer, context);
+}
+
+void Till::report(Context& context) {
+  for (const Party buyer : std::exchange(unreported_, {})) {
+    context.send(broker_of(party_), Counterflow{buyer, ledger_.account(buyer).total});
+  }
+}
+
+Money Till::voided(Party buyer) const {
+  const Money* voided = find_in(voided_, buyer);
+  return voided != nullptr ? *voided : Money{};
+}
+
+void Till::record(Party buyer, Context& context) const {
+  const Money total = ledger_.account(buyer).total;
+  const auto* statement = find_in(statements_, buyer);
+  context.record(Receivable{buyer, total, total + voided(buyer), ledger_.limit(buyer),
+                            statement != nullptr ? *statement : nullptr});
+}
+
+void Till::send_receipt(Party buyer, Context& context) const {
+  const auto* held = find_in(statements_, buyer);
+  const bool any = held != nullptr && *held;
+  context.send(broker_of(buyer), Receipt{any ? **held : Statement{}, ledger_.limit(buyer)});
+}
+
+}  // namespace gridmarket

@@ -1,0 +1,48 @@
+// A seller's money: what each buyer has paid, owes and has voided.
+#pragma once
+
+#include <set>
+
+#include "actors/roles.hpp"
+#include "market/ledger.hpp"
+
+namespace gridmarket {
+
+class Till {
+ public:
+  explicit Till(const Charter& charter);
+
+  void recall(const Receivable& fact);
+  void recall(const Payable& fact) { ledger_.set_counterflow(fact.peer, fact.total); }
+
+  /// Why the buyer cannot be trusted with `more`, or kNone. Void bills count as debt, so a buyer
+  /// that never pays takes at most the limit.
+  Cause check(Party buyer, Money more) const;
+  void hold(Party buyer, Money change);
+
+  /// Closes a bill (0 if there is none) with whatever the buyer's total has risen by.
+  void settle(Party buyer, Money total, Money bill, TaskId task, Context& context);
+  void file(const Statement& statement, Party buyer, Context& context);
+
+  void set_limit(Party peer, Money limit, Context& context);
+  void set_counterflow(Party peer, Money total) { ledger_.set_counterflow(peer, total); }
+
+  /// Whether this party's broker has yet to hear of some payments.
+  bool has_news() const { return !unreported_.empty(); }
+  void report(Context& context);
+
+ private:
+  Money voided(Party buyer) const;
+  void record(Party buyer, Context& context) const;
+  void send_receipt(Party buyer, Context& context) const;
+
+  Party party_;
+  bool buys_too_;
+  Ledger ledger_;
+  /// Billed less paid, where that is not 0.
+  IdMap<Party, Money> voided_;
+  IdMap<Party, std::shared_ptr<const Statement>> statements_;
+  std::set<Party> unreported_;
+};
+
+}  // namespace gridmarket

@@ -1,0 +1,55 @@
+// One direction of a party's mutual-credit accounts: what it has paid each peer, or been paid.
+#pragma once
+
+#include "market/ids.hpp"
+#include "market/money.hpp"
+
+namespace gridmarket {
+
+/// Every payment is entered twice, in the payer's ledger and in the payee's. A total only rises, so
+/// a lost message is healed by the next and a repeated one changes nothing.
+class Ledger {
+ public:
+  struct Account {
+    Money total;
+    /// For work that is agreed and not yet settled.
+    Money held;
+  };
+
+  explicit Ledger(Money default_limit) : default_limit_(default_limit) {}
+
+  Account account(Party peer) const;
+  const IdMap<Party, Account>& accounts() const { return accounts_; }
+
+  /// Turns `hold` (which may be 0) into a payment of `amount`, and returns the account.
+  Account post(Party peer, Money hold, Money amount);
+  /// A negative change releases.
+  Account hold(Party peer, Money change);
+  /// Raises the total to the one that a peer reports, and returns the rise.
+  Money raise(Party peer, Money total);
+
+  Money limit(Party peer) const;
+  void set_limit(Party peer, Money limit);
+  /// The total of the other direction, which offsets this one.
+  void set_counterflow(Party peer, Money total);
+  /// Whether the net debt, with all holds and `more`, stays within the limit.
+  bool covers(Party peer, Money more) const;
+
+ private:
+  /// Kept apart, since most accounts of a simulation have none.
+  struct Terms {
+    Money limit;
+    Money counterflow;
+  };
+  Terms& terms(Party peer);
+
+  IdMap<Party, Account> accounts_;
+  IdMap<Party, Terms> terms_;
+  Money default_limit_;
+};
+
+/// What to hold for a task that has been under way for `elapsed`: the cost of its whole run if it
+/// has an estimate, and otherwise of a minute, growing as it runs.
+Money hold_for(Price price, int cores, Duration run_limit, bool open_ended, Duration elapsed = {});
+
+}  // namespace gridmarket

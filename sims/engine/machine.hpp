@@ -1,0 +1,66 @@
+// The model of a resource's hardware: how the work that it was told to start advances.
+#pragma once
+
+#include <optional>
+#include <queue>
+
+#include "actors/role.hpp"
+
+namespace gridmarket::sims {
+
+/// A task keeps its cores while its input is staged, while it runs, and while its output is staged.
+class Machine {
+ public:
+  explicit Machine(const Listing& listing) : listing_(listing) {}
+
+  bool idle() const { return runs_.empty(); }
+
+  /// `length` is the task's true one, which no role knows. Resumes work that is paused.
+  void start(const Work& work, Duration length, Time now);
+  void pause(const ContractId& contract, Time now);
+  void set_pace(double pace, Time now);
+  /// Nothing if the work has ended already.
+  std::optional<WorkEnded> stop(const ContractId& contract, Time now);
+
+  /// At the present pace, or kNever.
+  Time next_end();
+  /// The work that ends at `next_end`, which must be `now`.
+  WorkEnded finish(Time now);
+
+ private:
+  struct Run {
+    Time started;
+    Duration stage_in{};
+    Duration running{};
+    Duration stage_out{};
+    /// What stops it short, if anything.
+    Cause cut = Cause::kNone;
+    /// The progress at which it ends; while it is paused, the progress that it lacks.
+    double end = 0;
+    /// Names its entry in `ends_`; 0 while it is paused.
+    std::uint64_t stint = 0;
+  };
+  struct End {
+    double progress = 0;
+    std::uint64_t stint = 0;
+    ContractId contract;
+    bool operator<(const End& other) const {
+      return std::tie(progress, stint) > std::tie(other.progress, other.stint);
+    }
+  };
+
+  Run plan(const Work& work, Duration length, Time now) const;
+  void advance(Time now);
+
+  const Listing& listing_;
+  IdMap<ContractId, Run> runs_;
+  /// With stale entries, which are skipped when they surface.
+  std::priority_queue<End> ends_;
+  std::uint64_t stints_ = 0;
+  /// The microseconds of work that every running task has been given, as of `updated_`.
+  double progress_ = 0;
+  double pace_ = 1;
+  Time updated_;
+};
+
+}  // namespace gridmarket::sims

@@ -1,0 +1,43 @@
+#include "sims/engine/recorder.hpp"
+
+namespace gridmarket::sims {
+namespace {
+
+constexpr std::size_t kTasksPerProgressReport = 4096;
+
+}  // namespace
+
+Recorder::Recorder(const Scenario& scenario, const RunOptions& options) : options_(options) {
+  results_.tasks.resize(scenario.tasks.size());
+}
+
+void Recorder::note(const Fact& fact, Address role, Time now) {
+  if (const auto* task = std::get_if<TaskChanged>(&fact)) {
+    if (task->outcome != Outcome::kOpen) {
+      last_change_ = now;
+      end(*task);
+    }
+  } else if (std::holds_alternative<Submitted>(fact)) {
+    last_change_ = now;
+  } else if (const auto* paid = std::get_if<Paid>(&fact);
+             paid != nullptr && paid->from == role.party) {
+    results_.revenue += role.role == RoleKind::kBroker ? paid->amount : Money{};
+    if (options_.keep_payments) {
+      results_.payments.push_back({now, paid->from, paid->to, paid->amount, paid->task.job});
+    }
+  } else if (const auto* priced = std::get_if<Priced>(&fact);
+             priced != nullptr && options_.keep_prices) {
+    results_.prices.push_back({std::max(now, Time{}), role.party, priced->load, priced->price});
+  }
+}
+
+void Recorder::end(const TaskChanged& task) {
+  results_.tasks[static_cast<std::size_t>(task.attempt.task.job) - 1] = {
+      task.outcome, task.attempts, task.seller,      task.execution.period,
+      task.price,   task.cost,     task.reservation, task.execution.reason};
+  if (++ended_ % kTasksPerProgressReport == 0 && options_.progress) {
+    options_.progress(ended_);
+  }
+}
+
+}  // namespace gridmarket::sims

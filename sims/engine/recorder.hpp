@@ -1,0 +1,33 @@
+// Turns the facts that roles record, and the messages that they send, into a run's Results.
+#pragma once
+
+#include "protocols/fact.hpp"
+#include "protocols/message.hpp"
+#include "sims/simulate.hpp"
+
+namespace gridmarket::sims {
+
+class Recorder {
+ public:
+  Recorder(const Scenario& scenario, const RunOptions& options);
+
+  void note(const Fact& fact, Address role, Time now);
+  void count(const Message& message) {
+    ++(is_keep_alive(message) ? results_.keep_alives : results_.messages);
+  }
+
+  bool all_ended() const { return ended_ == results_.tasks.size(); }
+  /// When a task was last submitted, or changed its state.
+  Time last_change() const { return last_change_; }
+  Results take() { return std::move(results_); }
+
+ private:
+  void end(const TaskChanged& task);
+
+  const RunOptions& options_;
+  Results results_;
+  std::size_t ended_ = 0;
+  Time last_change_;
+};
+
+}  // namespace gridmarket::sims

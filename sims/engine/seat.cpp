@@ -1,0 +1,76 @@
+#include "sims/engine/seat.hpp"
+
+namespace gridmarket::sims {
+
+Seat::Seat(World& world, Address address, std::unique_ptr<Role> role, const Listing* listing)
+    : world_(world),
+      address_(address),
+      role_(std::move(role)),
+      random_(random_stream(world.scenario.seed, seat_number(address))),
+      machine_(listing != nullptr ? std::make_unique<Machine>(*listing) : nullptr) {}
+
+void Seat::start() {
+  now_ = world_.events.now();
+  role_->start(*this);
+}
+
+void Seat::handle(const Envelope& envelope) {
+  now_ = world_.events.now();
+  // Work that ends at this very moment has ended before the resource hears anything else.
+  if (now_ >= next_look_) {
+    finish_work();
+  }
+  const Timer* timer = std::get_if<Timer>(&envelope.message);
+  if (timer == nullptr || timer->alarm != Alarm::kWork) {
+    role_->receive(envelope.message, envelope.from, *this);
+  }
+  if (machine_changed_) {
+    watch_machine();
+  }
+}
+
+std::uint64_t Seat::secret() {
+  const std::uint64_t high = random_();
+  return high << 32 | random_();
+}
+
+void Seat::start_work(const Work& work) {
+  const auto place = static_cast<std::size_t>(work.contract.attempt.task.job) - 1;
+  machine_->start(work, world_.scenario.tasks[place].length, now_);
+  machine_changed_ = true;
+}
+
+void Seat::stop_work(const ContractId& contract) {
+  if (auto ended = machine_->stop(contract, now_)) {
+    world_.send({address_.party, RoleKind::kHost}, address_, std::move(*ended));
+    machine_changed_ = true;
+  }
+}
+
+void Seat::pause_work(const ContractId& contract) {
+  machine_->pause(contract, now_);
+  machine_changed_ = true;
+}
+
+void Seat::set_pace(double pace) {
+  machine_->set_pace(pace, now_);
+  machine_changed_ = true;
+}
+
+void Seat::finish_work() {
+  next_look_ = kNever;
+  machine_changed_ = true;
+  while (machine_->next_end() <= now_) {
+    role_->receive(machine_->finish(now_), {address_.party, RoleKind::kHost}, *this);
+  }
+}
+
+void Seat::watch_machine() {
+  machine_changed_ = false;
+  if (const Time end = machine_->next_end(); end < next_look_) {
+    next_look_ = end;
+    wake(end, {Alarm::kWork});
+  }
+}
+
+}  // namespace gridmarket::sims

@@ -1,0 +1,47 @@
+// One role's place in a simulation: the role, and the Context through which it acts.
+#pragma once
+
+#include "actors/role.hpp"
+#include "sims/engine/machine.hpp"
+#include "sims/engine/world.hpp"
+
+namespace gridmarket::sims {
+
+class Seat final : public Context {
+ public:
+  /// A resource's seat also has a machine, which `listing` describes.
+  Seat(World& world, Address address, std::unique_ptr<Role> role, const Listing* listing = nullptr);
+
+  Address address() const { return address_; }
+  bool working() const { return machine_ && !machine_->idle(); }
+
+  void start();
+  void handle(const Envelope& envelope);
+
+  Random& random() override { return random_; }
+  std::uint64_t secret() override;
+  void send(Address to, Message&& message) override {
+    world_.send(address_, to, std::move(message));
+  }
+  void wake(Time at, Timer timer) override { world_.events.set_timer(at, address_, timer); }
+  void record(Fact&& fact) override { world_.recorder.note(fact, address_, now_); }
+  void start_work(const Work& work) override;
+  void stop_work(const ContractId& contract) override;
+  void pause_work(const ContractId& contract) override;
+  void set_pace(double pace) override;
+
+ private:
+  void finish_work();
+  void watch_machine();
+
+  World& world_;
+  Address address_;
+  std::unique_ptr<Role> role_;
+  Random random_;
+  std::unique_ptr<Machine> machine_;
+  bool machine_changed_ = false;
+  /// The earliest timer that is out for the machine.
+  Time next_look_ = kNever;
+};
+
+}  // namespace gridmarket::sims

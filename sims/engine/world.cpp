@@ -1,0 +1,51 @@
+#include "sims/engine/world.hpp"
+
+#include <algorithm>
+
+namespace gridmarket::sims {
+namespace {
+
+Duration slowest_link_of(const Scenario& scenario) {
+  Duration slowest = scenario.latency;
+  for (const ResourceSpec& resource : scenario.resources) {
+    slowest = std::max(slowest, resource.listing->latency);
+  }
+  return slowest;
+}
+
+/// Roles start before time 0, so that the grid has found itself when the first task arrives.
+Time dawn_of(const Scenario& scenario) {
+  return Time{} - 6 * slowest_link_of(scenario) - 3s;
+}
+
+}  // namespace
+
+World::World(const Scenario& input, const RunOptions& options)
+    : scenario(input), events(dawn_of(input), input.latency), recorder(input, options) {
+  if (slowest_link_of(scenario) > scenario.latency) {
+    latencies_.push_back(scenario.latency);
+    for (const ResourceSpec& resource : scenario.resources) {
+      latencies_.push_back(resource.listing->latency);
+    }
+  }
+}
+
+void World::send(Address from, Address to, Message&& message) {
+  Duration delay{};
+  if (from.party != to.party) {
+    recorder.count(message);
+    delay = std::max(latency_of(from.party), latency_of(to.party));
+  }
+  events.send(delay, from, to, std::move(message));
+}
+
+Duration World::slowest_link() const {
+  return slowest_link_of(scenario);
+}
+
+Duration World::latency_of(Party party) const {
+  const auto place = static_cast<std::size_t>(party);
+  return place < latencies_.size() ? latencies_[place] : scenario.latency;
+}
+
+}  // namespace gridmarket::sims

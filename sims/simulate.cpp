@@ -1,0 +1,139 @@
+#include "sims/simulate.hpp"
+
+#include <algorithm>
+
+#include "actors/caf/troupe.hpp"
+#include "sims/engine/cast.hpp"
+
+namespace gridmarket::sims {
+namespace {
+
+/// With no task to come and none running or ending for this long, those that wait never will run.
+constexpr Duration kStandstill = 24h;
+
+class Simulation {
+ public:
+  Simulation(const Scenario& scenario, const RunOptions& options, const Catalogue& catalogue)
+      : world_(scenario, options), seats_(cast_roles(world_, catalogue)) {
+    for (const auto& seat : seats_) {
+      const std::size_t number = seat_number(seat->address());
+      by_number_.resize(std::max(by_number_.size(), number + 1));
+      by_number_[number] = seat.get();
+    }
+    next_review_ = (scenario.tasks.empty() ? Time{} : scenario.tasks.back().submit) + kStandstill;
+  }
+
+  const std::vector<std::unique_ptr<Seat>>& seats() const { return seats_; }
+
+  /// Hands each event to `deliver`, with its seat, until every task has ended.
+  template <class Deliver>
+  Results run(Deliver deliver) {
+    Envelope envelope;
+    Time end = kNever;
+    while (world_.events.pop(envelope) || abandon_waiting_tasks(envelope)) {
+      const Time now = world_.events.now();
+      if (now > end) {
+        break;
+      }
+      if (const std::size_t number = seat_number(envelope.to);
+          number < by_number_.size() && by_number_[number] != nullptr) {
+        deliver(*by_number_[number], envelope);
+      }
+      if (end == kNever && world_.recorder.all_ended()) {
+        // The last payments and farewells are still under way.
+        end = std::max(now, Time{}) + world_.slowest_link();
+      } else if (now >= next_review_) {
+        review(now);
+      }
+    }
+    return world_.recorder.take();
+  }
+
+ private:
+  void review(Time now) {
+    const bool working =
+        std::ranges::any_of(seats_, [](const auto& seat) { return seat->working(); });
+    if (!working && now - world_.recorder.last_change() >= kStandstill) {
+      tell_brokers_to_abandon();
+    }
+    next_review_ = now + kStandstill;
+  }
+
+  /// For when nothing at all is left to happen.
+  bool abandon_waiting_tasks(Envelope& envelope) {
+    if (world_.recorder.all_ended()) {
+      return false;
+    }
+    if (std::exchange(abandoned_, true)) {
+      throw std::logic_error("the simulation has stopped with tasks that never ended");
+    }
+    tell_brokers_to_abandon();
+    return world_.events.pop(envelope);
+  }
+
+  void tell_brokers_to_abandon() {
+    for (std::size_t place = 0; place < world_.scenario.users.size(); ++place) {
+      const Party user = world_.scenario.user_party(place);
+      world_.send({user, RoleKind::kHost}, broker_of(user), Abandon{});
+    }
+  }
+
+  World world_;
+  std::vector<std::unique_ptr<Seat>> seats_;
+  std::vector<Seat*> by_number_;
+  Time next_review_;
+  bool abandoned_ = false;
+};
+
+Results run_directly(Simulation& simulation) {
+  for (const auto& seat : simulation.seats()) {
+    seat->start();
+  }
+  return simulation.run([](Seat& seat, const Envelope& envelope) { seat.handle(envelope); });
+}
+
+class SeatPerformer final : public Performer {
+ public:
+  explicit SeatPerformer(Seat& seat) : seat_(seat) {}
+  void start() override { seat_.start(); }
+  void handle(const Envelope& envelope) override { seat_.handle(envelope); }
+
+ private:
+  Seat& seat_;
+};
+
+Results run_as_actors(Simulation& simulation) {
+  std::exception_ptr failure;
+  Troupe troupe(Troupe::Pacing::kStepped, [&](Troupe::Part, const std::exception_ptr& thrown) {
+    failure = thrown;
+    return false;
+  });
+  const auto settle = [&] {
+    troupe.settle();
+    if (failure) {
+      std::rethrow_exception(failure);
+    }
+  };
+
+  std::vector<Troupe::Part> parts;
+  for (const auto& seat : simulation.seats()) {
+    const std::size_t number = seat_number(seat->address());
+    parts.resize(std::max(parts.size(), number + 1));
+    parts[number] = troupe.spawn([&seat] { return std::make_unique<SeatPerformer>(*seat); });
+    settle();
+  }
+  return simulation.run([&](Seat& /*seat*/, Envelope& envelope) {
+    const Troupe::Part part = parts[seat_number(envelope.to)];
+    troupe.post(part, std::move(envelope));
+    settle();
+  });
+}
+
+}  // namespace
+
+Results simulate(const Scenario& scenario, const RunOptions& options, const Catalogue& catalogue) {
+  Simulation simulation(scenario, options, catalogue);
+  return options.engine == Engine::kDirect ? run_directly(simulation) : run_as_actors(simulation);
+}
+
+}  // namespace gridmarket::sims
