@@ -34,7 +34,13 @@ constexpr auto kPresetSlots = std::to_array<SlotKey>({
 void read_slot(Table& table, std::string_view key, std::string& value, const Catalogue& catalogue) {
   const bool given = table.has(key);
   table.read(key, value);
-  if (given) {
+  if (!given) {
+    return;
+  }
+  try {
+    catalogue.check(key, value);
+  } catch (const InputError&) {
+    // As typed first, because a program's own policy may have capitals in its name.
     value = folded(value);
     table.check(key, [&] { catalogue.check(key, value); });
   }

@@ -46,8 +46,8 @@ Setting from_toml(const toml::node& node, const PlaceOfLine& place_of, int depth
     for (const auto& [key, item] : *table) {
       entries.emplace_back(key.str(), &item);
     }
-    std::ranges::stable_sort(entries, {},
-                             [](const auto& entry) { return entry.second->source().begin.line; });
+    std::ranges::stable_sort(entries, std::less<>(),
+                             [](const auto& entry) { return entry.second->source().begin; });
     for (const auto& [key, item] : entries) {
       setting.items.emplace_back(from_toml(*item, place_of, depth + 1)).key = key;
     }

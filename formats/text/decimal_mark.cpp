@@ -1,6 +1,7 @@
 #include "formats/text/decimal_mark.hpp"
 
 #include <fmt/format.h>
+#include <boost/algorithm/string/replace.hpp>
 
 #include <algorithm>
 
@@ -31,6 +32,19 @@ bool is_grouped(std::string_view digits, char mark) {
   return true;
 }
 
+/// Removes the spaces from "2 000 000", which spreadsheets write as no-break spaces.
+std::string without_grouping_spaces(std::string_view text) {
+  std::string marked(text);
+  for (const std::string_view space : {"\u00A0", "\u202F"}) {
+    boost::replace_all(marked, space, " ");
+  }
+  const std::size_t whole = marked.find_first_not_of("0123456789 ");
+  if (is_grouped(std::string_view(marked).substr(0, whole), ' ')) {
+    std::erase(marked, ' ');
+  }
+  return marked;
+}
+
 bool fits_decimal_mark(std::string_view number, char mark) {
   const std::string_view whole = number.substr(0, number.find(mark));
   const char grouping = other_mark(mark);
@@ -41,7 +55,7 @@ bool fits_decimal_mark(std::string_view number, char mark) {
 }  // namespace
 
 char decimal_mark_in(std::string_view text) {
-  const std::string_view number = digits_and_marks(text);
+  const std::string number(digits_and_marks(without_grouping_spaces(text)));
   const bool point = fits_decimal_mark(number, '.');
   if (point == fits_decimal_mark(number, ',')) {
     return 0;
@@ -49,10 +63,11 @@ char decimal_mark_in(std::string_view text) {
   return point ? '.' : ',';
 }
 
-std::string with_decimal_point(std::string_view text, char mark) {
+std::string with_decimal_point(std::string_view written, char mark) {
+  std::string text = without_grouping_spaces(written);
   const std::string_view number = digits_and_marks(text);
   if (number.find_first_of(".,") == std::string_view::npos) {
-    return std::string(text);
+    return text;
   }
   if (mark == 0 && fits_decimal_mark(number, '.')) {
     throw InputError(fmt::format(

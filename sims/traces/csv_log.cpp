@@ -6,6 +6,7 @@
 #include "formats/text/csv_rows.hpp"
 #include "formats/text/decimal_mark.hpp"
 #include "formats/text/numbers.hpp"
+#include "market/matching/language/words.hpp"
 #include "sims/scenario/limits.hpp"
 #include "sims/traces/csv_header.hpp"
 #include "sims/traces/trace_builder.hpp"
@@ -146,13 +147,40 @@ class CsvLogReader {
     Bytes output;
     read_cell(kInputSize, input);
     read_cell(kOutputSize, output);
-    task.brief = builder_.brief(row_.line, cell(kRequires), input, output);
+    try {
+      task.brief = builder_.brief(row_.line, cell(kRequires), input, output);
+    } catch (const InputError& error) {
+      throw error.at("requires");
+    }
     return task;
+  }
+
+  /// A spreadsheet's row of sums, told from a user of that name by its length.
+  bool is_total_row() {
+    const std::string label = folded(cell(LogColumn::kUser));
+    const std::vector<TaskSpec>& jobs = builder_.trace().tasks;
+    if (totalled_ || (label != "total" && label != "totals" && label != "sum")) {
+      return false;
+    }
+    totalled_ = true;
+    Duration length{};
+    read_cell(LogColumn::kLength, length);
+    double sum = 0;
+    for (const TaskSpec& job : jobs) {
+      sum += to_seconds(job.length);
+    }
+    return !jobs.empty() && std::abs(sum - to_seconds(length)) < 0.01;
   }
 
   void add_job() {
     const std::string_view user = cell(LogColumn::kUser);
-    at_row([&] { builder_.add(user.empty() ? kUnknownUser : user, read_task()); });
+    at_row([&] {
+      if (is_total_row()) {
+        builder_.trace().notices.push_back(file_.place_of(row_.line) + ": ignored a row of totals");
+      } else {
+        builder_.add(user.empty() ? kUnknownUser : user, read_task());
+      }
+    });
   }
 
   formats::TextFile& file_;
@@ -161,6 +189,8 @@ class CsvLogReader {
   TraceBuilder builder_;
   CsvLogRow row_;
   char mark_ = 0;
+  /// Only the first row with such a label is tested, so that reading stays linear.
+  bool totalled_ = false;
 };
 
 }  // namespace

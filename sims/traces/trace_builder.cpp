@@ -4,9 +4,27 @@
 
 #include <algorithm>
 
+#include "market/matching/language/words.hpp"
 #include "sims/scenario/limits.hpp"
 
 namespace gridmarket::sims {
+namespace {
+
+/// Names are taken as they are, so a slip in typing one makes a second user.
+void note_lookalike_users(Trace& trace) {
+  std::map<std::string, std::string_view> spellings;
+  for (const std::string& name : trace.users) {
+    const auto [first, is_new] =
+        spellings.emplace(folded(name.substr(0, name.find_last_not_of('.') + 1)), name);
+    if (!is_new) {
+      trace.notices.push_back(
+          fmt::format("{}: '{}' and '{}' count as two users", trace.file, first->second, name));
+      return;
+    }
+  }
+}
+
+}  // namespace
 
 std::shared_ptr<const Brief> TraceBuilder::brief(std::size_t line, std::string_view requirement,
                                                  Bytes input, Bytes output) {
@@ -43,6 +61,7 @@ Trace TraceBuilder::finish() {
                                          trace_.file, trace_.skipped,
                                          trace_.skipped == 1 ? "" : "s"));
   }
+  note_lookalike_users(trace_);
   if (trace_.max_procs == 0) {
     trace_.peak_cores = peak_cores();
   }
