@@ -11,7 +11,8 @@ int main(int argc, char** argv) try {
     throw gridmarket::InputError("usage: bench_inputs FILE [KEY=VALUE]...");
   }
   const auto start = std::chrono::steady_clock::now();
-  const auto scenario = gridmarket::sims::load_scenario(argv[1], {.settings{argv + 2, argv + argc}});
+  const auto scenario =
+      gridmarket::sims::load_scenario(argv[1], {.settings{argv + 2, argv + argc}});
   const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;
   rusage usage{};
   getrusage(RUSAGE_SELF, &usage);

@@ -56,7 +56,8 @@ TEST_CASE("a bad setting is refused with its file, line, key and cause") {
   check_refused_value<Interval<int>>("the_key = [2, 1]", "lower value first");
   check_refused_value<int>("\n\nteh_key = 1", "a.toml:3: unknown key 'teh_key'; did you mean");
   check_refused_value<int>("", "a.toml: the_key: is missing");
-  check_refused_value<int>("the_key = 1\nTHE_KEY = 2", "a.toml:2: THE_KEY: already set at a.toml:1");
+  check_refused_value<int>("the_key = 1\nTHE_KEY = 2",
+                           "a.toml:2: THE_KEY: already set at a.toml:1");
   check_refused_value<int>("\nthe_key = = 1", "a.toml:2: ");
   check_refused_value<int>("the_key = " + std::string(20, '[') + std::string(20, ']'), "nested");
 }

@@ -95,8 +95,8 @@ TEST_CASE_FIXTURE(TwoSites, "a preset refills the market's slots, and a set slot
 }
 
 TEST_CASE_FIXTURE(TwoSites, "a setting reaches one named resource or all, or removes a key") {
-  const Scenario scenario = with({"resource.price=7", "resource.pc.cores=5", "workload.slack=",
-                                  "resource.big.attributes.os=AIX"});
+  const Scenario scenario = with({"resource.price=7", "resource.pc.cores=5",
+                                  "workload.slack=", "resource.big.attributes.os=AIX"});
   CHECK(scenario.resources[0].listing->base_price == Price::from_credits(7));
   CHECK(scenario.resources[1].listing->base_price == Price::from_credits(7));
   CHECK(scenario.resources[0].listing->cores == 6);
@@ -106,7 +106,8 @@ TEST_CASE_FIXTURE(TwoSites, "a setting reaches one named resource or all, or rem
 }
 
 TEST_CASE_FIXTURE(TwoSites, "bad changes are refused without making a task") {
-  check_refused("workload.laod=1", "command line: unknown workload key 'laod'; did you mean 'load'");
+  check_refused("workload.laod=1",
+                "command line: unknown workload key 'laod'; did you mean 'load'");
   check_refused("markt.quotes=1", "did you mean 'market'");
   check_refused("resource.price=-1", "command line: resource.price: must not be negative");
   check_refused("resource.max_price=1.5", "below the price");
@@ -157,8 +158,8 @@ TEST_CASE_FIXTURE(TwoSites, "threads that share a source get the tasks of their 
 }
 
 TEST_CASE_FIXTURE(TwoSites, "a log replaces generated tasks, and can be scaled to a load") {
-  const auto log =
-      folder.write("jobs.csv", "user,submit,length,cores,deadline\nx,10,100,4,\nlab,20,200,3,320\n");
+  const auto log = folder.write(
+      "jobs.csv", "user,submit,length,cores,deadline\nx,10,100,4,\nlab,20,200,3,320\n");
   const Scenario as_logged = source.build({.trace = log});
   CHECK(as_logged.tasks.at(0).deadline == kNever);
   CHECK(as_logged.tasks.at(1).submit == Time{20s});

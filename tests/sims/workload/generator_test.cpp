@@ -14,7 +14,8 @@ constexpr double kTestCapacity = 100;
 
 /// One user, so that the stream runs at its full rate to the last task.
 Generator long_stream() {
-  return {.tasks_per_user = 100'000, .load = 0.8, .lengths = make_lengths("uniform", {50s, 150s}, 1)};
+  return {
+      .tasks_per_user = 100'000, .load = 0.8, .lengths = make_lengths("uniform", {50s, 150s}, 1)};
 }
 
 double offered_load(const std::vector<TaskSpec>& tasks) {
@@ -27,16 +28,27 @@ double offered_load(const std::vector<TaskSpec>& tasks) {
 
 template <class Test>
 double share_of_tasks(const std::vector<TaskSpec>& tasks, Test test) {
-  return static_cast<double>(std::ranges::count_if(tasks, test)) / static_cast<double>(tasks.size());
+  return static_cast<double>(std::ranges::count_if(tasks, test)) /
+         static_cast<double>(tasks.size());
 }
 
 TEST_CASE("generated tasks offer the load that was asked for, whatever their shape") {
   Generator generator = long_stream();
-  SUBCASE("many cores") { generator.cores = {1, 16}; }
-  SUBCASE("lognormal") { generator.lengths = make_lengths("lognormal", {10s, 10'000s}, 1); }
-  SUBCASE("Pareto") { generator.lengths = make_lengths("pareto", {10s, 10'000s}, 1.5); }
-  SUBCASE("Pareto of shape 1") { generator.lengths = make_lengths("pareto", {10s, 1000s}, 1); }
-  SUBCASE("bursts") { generator.burst = 5; }
+  SUBCASE("many cores") {
+    generator.cores = {1, 16};
+  }
+  SUBCASE("lognormal") {
+    generator.lengths = make_lengths("lognormal", {10s, 10'000s}, 1);
+  }
+  SUBCASE("Pareto") {
+    generator.lengths = make_lengths("pareto", {10s, 10'000s}, 1.5);
+  }
+  SUBCASE("Pareto of shape 1") {
+    generator.lengths = make_lengths("pareto", {10s, 1000s}, 1);
+  }
+  SUBCASE("bursts") {
+    generator.burst = 5;
+  }
   SUBCASE("a cycle") {
     generator.cycle = 1;
     generator.period = 1h;
