@@ -75,25 +75,32 @@ std::optional<Workload> read_scenario(formats::Setting& document, const Catalogu
 struct ScenarioSource::Parsed {
   Catalogue catalogue;
   formats::Setting document;
+  std::vector<std::filesystem::path> inputs;
   std::vector<std::string> notices;
   TraceShelf shelf;
 
   std::optional<Workload> read(const Changes& changes, Scenario& scenario) {
     formats::Setting changed = document;
+    scenario.inputs = inputs;
     scenario.notices = notices;
     std::ranges::move(apply_changes(changed, changes), std::back_inserter(scenario.notices));
     std::optional<Workload> workload = read_scenario(changed, catalogue, shelf, scenario);
     if (formats::Setting* trace = trace_setting(changed)) {
       trace->text = std::filesystem::absolute(trace->text).string();
+      scenario.inputs.emplace_back(trace->text);
     }
     scenario.resolved = formats::to_toml(changed);
     return workload;
   }
 };
 
-ScenarioSource::ScenarioSource(const std::filesystem::path& file, Catalogue catalogue)
-    : parsed_(std::make_shared<Parsed>()) {
+ScenarioSource::ScenarioSource(Catalogue catalogue) : parsed_(std::make_shared<Parsed>()) {
   parsed_->catalogue = std::move(catalogue);
+}
+
+ScenarioSource::ScenarioSource(const std::filesystem::path& file, Catalogue catalogue)
+    : ScenarioSource(std::move(catalogue)) {
+  parsed_->inputs.push_back(file);
   if (is_trace(file)) {
     BareLog bare = scenario_around(*parsed_->shelf.get(file));
     parsed_->document = std::move(bare.document);
@@ -101,6 +108,13 @@ ScenarioSource::ScenarioSource(const std::filesystem::path& file, Catalogue cata
   } else {
     parsed_->document = read_scenario_file(file);
   }
+}
+
+ScenarioSource ScenarioSource::of_text(const std::string& name, std::string_view toml,
+                                       Catalogue catalogue) {
+  ScenarioSource source(std::move(catalogue));
+  source.parsed_->document = formats::parse_settings(toml, name);
+  return source;
 }
 
 Scenario ScenarioSource::build(const Changes& changes) const {

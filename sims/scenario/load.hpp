@@ -32,6 +32,10 @@ class ScenarioSource {
   explicit ScenarioSource(const std::filesystem::path& file,
                           Catalogue catalogue = standard_catalogue());
 
+  /// `name` stands for the file in errors.
+  static ScenarioSource of_text(const std::string& name, std::string_view toml,
+                                Catalogue catalogue = standard_catalogue());
+
   Scenario build(const Changes& changes = {}) const;
 
   /// All that `build` gives but the tasks, which it spares: for checking changes before any run,
@@ -40,6 +44,8 @@ class ScenarioSource {
 
  private:
   struct Parsed;
+  explicit ScenarioSource(Catalogue catalogue);
+
   std::shared_ptr<Parsed> parsed_;
 };
 

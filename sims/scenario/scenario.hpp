@@ -1,6 +1,7 @@
 // A simulation's whole input, resolved: the grid, the users and every task.
 #pragma once
 
+#include <filesystem>
 #include <memory>
 #include <string>
 #include <vector>
@@ -57,6 +58,8 @@ struct Scenario {
 
   /// The settings as TOML that reruns the simulation, with the command line's changes applied.
   std::string resolved;
+  /// The files that it was read from, which no output may replace.
+  std::vector<std::filesystem::path> inputs;
   /// What the user should hear of the input, such as skipped jobs and ignored columns.
   std::vector<std::string> notices;
 

@@ -142,6 +142,7 @@ TEST_CASE_FIXTURE(TwoSites, "the resolved scenario reruns to the same grid and t
        .settings = {"resource.pc.speed=[0.5,2]", "workload.input_size=['1MB','9MB']"}});
   const Scenario again = load_scenario(folder.write("elsewhere/resolved.toml", first.resolved));
   CHECK(again.resolved == first.resolved);
+  CHECK(have_same_tasks(first, ScenarioSource::of_text("resolved", first.resolved).build()));
   CHECK(first.resolved.find("threshold = 0.7\n") != std::string::npos);
   CHECK(have_same_tasks(first, again));
   CHECK(again.rules->pricing == "fixed");
@@ -161,6 +162,7 @@ TEST_CASE_FIXTURE(TwoSites, "a log replaces generated tasks, and can be scaled t
   const auto log = folder.write(
       "jobs.csv", "user,submit,length,cores,deadline\nx,10,100,4,\nlab,20,200,3,320\n");
   const Scenario as_logged = source.build({.trace = log});
+  CHECK(as_logged.inputs == std::vector{folder / "grid.toml", log});
   CHECK(as_logged.tasks.at(0).deadline == kNever);
   CHECK(as_logged.tasks.at(1).submit == Time{20s});
   CHECK(as_logged.tasks.at(1).user == 0);
