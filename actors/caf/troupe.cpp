@@ -50,11 +50,10 @@ struct Troupe::Stage {
       : on_failure(std::move(handler)),
         system(configure(config, pacing)),
         stepper(dynamic_cast<caf::scheduler::test_coordinator*>(&system.scheduler())),
-        supervisor(system.spawn([this](caf::event_based_actor* self) { return supervise(self); })) {
-  }
+        supervisor(system.spawn(supervise, this)) {}
 
-  caf::behavior supervise(caf::event_based_actor* self) {
-    self->set_down_handler([this](const caf::down_msg& down) { restart(down.source); });
+  static caf::behavior supervise(caf::event_based_actor* self, Stage* stage) {
+    self->set_down_handler([stage](const caf::down_msg& down) { stage->restart(down.source); });
     return {[self](const caf::actor& actor) { self->monitor(actor); }};
   }
 

@@ -7,7 +7,8 @@ namespace gridmarket {
 namespace {
 
 double posted_price(const Rules& rules, double load) {
-  const Listing listing{.base_price = Price::from_credits(800), .max_price = Price::from_credits(2400)};
+  const Listing listing{.base_price = Price::from_credits(800),
+                        .max_price = Price::from_credits(2400)};
   Tariff tariff(standard_catalogue().make_pricing(rules));
   tariff.update(listing, load, 0.5, Time{10s});
   return tariff.price().credits();
@@ -36,8 +37,10 @@ TEST_CASE("a formula sees the price, load, waiting demand, time and previous pri
 
 TEST_CASE("a misspelt policy or variable is named, with the nearest") {
   const Catalogue catalogue = standard_catalogue();
-  CHECK_THROWS_WITH(catalogue.check("pricing", "fixd"), "unknown pricing 'fixd'; did you mean 'fixed'?");
-  CHECK_THROWS_WITH(catalogue.check("pricing", "price * laod"), doctest::Contains("did you mean 'load'"));
+  CHECK_THROWS_WITH(catalogue.check("pricing", "fixd"),
+                    "unknown pricing 'fixd'; did you mean 'fixed'?");
+  CHECK_THROWS_WITH(catalogue.check("pricing", "price * laod"),
+                    doctest::Contains("did you mean 'load'"));
   CHECK_THROWS_AS(catalogue.check("pricing", "price * (1 +"), InputError);
   CHECK_THROWS_AS(catalogue.check("pricing", "price * 1,5"), InputError);
 }

@@ -18,7 +18,9 @@ TEST_CASE("the calendar agrees with a table of every second") {
       calendar.book({second(start), second(start + length)}, cores);
       std::for_each_n(booked.begin() + start, length, [&](int& used) { used += cores; });
     };
-    const auto pick = [](int low, int high) { return *rc::gen::resize(100, rc::gen::inRange(low, high)); };
+    const auto pick = [](int low, int high) {
+      return *rc::gen::resize(100, rc::gen::inRange(low, high));
+    };
 
     for (int step = 0; step < 60; ++step) {
       const int from = pick(0, 100);
@@ -28,7 +30,8 @@ TEST_CASE("the calendar agrees with a table of every second") {
       while (*std::max_element(&booked[start], &booked[start + length]) + cores > kCores) {
         ++start;
       }
-      RC_ASSERT(calendar.earliest(second(from), std::chrono::seconds(length), cores) == second(start));
+      RC_ASSERT(calendar.earliest(second(from), std::chrono::seconds(length), cores) ==
+                second(start));
       RC_ASSERT(calendar.fits({second(from), second(from + length)}, cores) == (start == from));
       RC_ASSERT(calendar.free_at(second(from)) == kCores - booked[from]);
       change(start, length, cores);

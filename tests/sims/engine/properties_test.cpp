@@ -21,14 +21,17 @@ Sketch random_market(std::uint64_t seed, const std::string& scheduler, const std
   sketch.rules->lease = seed % 3 == 0 ? 15s : 0s;
   sketch.add_user().funds = credits(3000);
   for (std::uint32_t left = 1 + random_below(random, 3); left > 0; --left) {
-    sketch.add_resource(1 + static_cast<int>(random_below(random, 6)), between(0.5, 2), between(1, 3));
+    sketch.add_resource(1 + static_cast<int>(random_below(random, 6)), between(0.5, 2),
+                        between(1, 3));
   }
   double submit = 0;
   for (int left = 60; left > 0; --left) {
     submit += random_below(random, 3) == 0 ? 0 : between(0, 20);
     const double length = between(1, 60);
-    const Time deadline = random_below(random, 5) == 0 ? kNever : at(submit + length * between(1, 8));
-    sims::TaskSpec& task = sketch.add_task(submit, length, 1 + static_cast<int>(random_below(random, 3)), deadline);
+    const Time deadline =
+        random_below(random, 5) == 0 ? kNever : at(submit + length * between(1, 8));
+    sims::TaskSpec& task =
+        sketch.add_task(submit, length, 1 + static_cast<int>(random_below(random, 3)), deadline);
     task.user = random_below(random, 2);
     task.estimate = from_seconds(length * (random_below(random, 2) == 0 ? 1 : between(1, 3)));
     task.bid = random_below(random, 4) == 0 ? Price::from_credits(between(9, 20)) : Price{};
@@ -57,7 +60,8 @@ TEST_CASE("no task accepted under the guarantee is late, and every task ends") {
     for (std::size_t i = 0; i < results.tasks.size(); ++i) {
       const sims::TaskResult& task = results.tasks[i];
       const Time arrives = task.period.end + sketch.scenario.latency;
-      const bool kept = task.outcome == Outcome::kOnTime && arrives <= sketch.scenario.tasks[i].deadline;
+      const bool kept =
+          task.outcome == Outcome::kOnTime && arrives <= sketch.scenario.tasks[i].deadline;
       REQUIRE((kept || (task.outcome == Outcome::kUnplaced && task.attempts == 0)));
     }
   });
@@ -78,7 +82,8 @@ TEST_CASE("each task is paid for once, at its price, and within its user's funds
       const sims::TaskSpec& asked = sketch.scenario.tasks[i];
       double expected = 0;
       if (task.outcome == Outcome::kOnTime) {
-        const double speed = sketch.scenario.resources[static_cast<std::size_t>(task.resource) - 1].listing->speed;
+        const double speed =
+            sketch.scenario.resources[static_cast<std::size_t>(task.resource) - 1].listing->speed;
         expected = task.price.credits() * asked.cores * to_seconds(asked.length) / speed;
       }
       REQUIRE(std::abs(paid[i].credits() - expected) < 0.001);

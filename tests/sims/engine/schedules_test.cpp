@@ -57,11 +57,13 @@ TEST_CASE("round robin gives turns of one quantum") {
 }
 
 TEST_CASE("first come, first served lets nobody pass a wide task") {
-  CHECK(spans_of(narrow_behind_wide("fcfs").run()) == Spans{{0, 100}, {100, 150}, {150, 350}, {150, 240}});
+  CHECK(spans_of(narrow_behind_wide("fcfs").run()) ==
+        Spans{{0, 100}, {100, 150}, {150, 350}, {150, 240}});
 }
 
 TEST_CASE("backfilling lets pass only what ends before the wide task's start") {
-  CHECK(spans_of(narrow_behind_wide("backfill").run()) == Spans{{0, 100}, {100, 150}, {150, 350}, {3, 93}});
+  CHECK(spans_of(narrow_behind_wide("backfill").run()) ==
+        Spans{{0, 100}, {100, 150}, {150, 350}, {3, 93}});
 }
 
 TEST_CASE("late binding keeps its earliest start for a wide task") {
@@ -102,7 +104,8 @@ TEST_CASE("a task that outruns its estimate is stopped, fails, and pays for the 
 TEST_CASE("staging takes size over bandwidth, and is not billed") {
   Sketch sketch("dirssg");
   sketch.add_resource(1).bandwidth = 1e6;
-  sketch.add_task(0, 100).brief = std::make_shared<Brief>(Brief{.input = {5'000'000}, .output = {2'000'000}});
+  sketch.add_task(0, 100).brief =
+      std::make_shared<Brief>(Brief{.input = {5'000'000}, .output = {2'000'000}});
   const sims::Results results = sketch.run();
   CHECK(spans_of(results) == Spans{{5, 105}});
   CHECK(results.payments.at(0).time == at(107));
