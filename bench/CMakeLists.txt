@@ -10,3 +10,9 @@ target_compile_definitions(bench_staging PRIVATE GRIDMARKET_SOURCE="${PROJECT_SO
 target_link_libraries(bench_staging PRIVATE gridmarket::nodes spdlog::spdlog)
 add_executable(bench_inputs EXCLUDE_FROM_ALL inputs.cpp)
 target_link_libraries(bench_inputs PRIVATE gridmarket::sims)
+
+find_library(SIMGRID simgrid)
+if(SIMGRID)
+  add_executable(simgrid_market EXCLUDE_FROM_ALL simgrid_market.cpp)
+  target_link_libraries(simgrid_market PRIVATE ${SIMGRID})
+endif()

@@ -12,7 +12,6 @@
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(gridmarket::Envelope)
 
 namespace gridmarket {
-namespace {
 
 /// One part, as its successive actors and the supervisor share it.
 struct Engagement {
@@ -22,6 +21,8 @@ struct Engagement {
   /// Guarded by the stage's mutex.
   caf::actor actor;
 };
+
+namespace {
 
 caf::behavior perform(caf::event_based_actor* self, Engagement* engagement) {
   self->set_exception_handler([engagement](caf::scheduled_actor*, std::exception_ptr& failure) {
