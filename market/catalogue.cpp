@@ -18,6 +18,7 @@ Catalogue standard_catalogue() {
   catalogue.selection.add("cost", make_cost_selection);
   catalogue.selection.add("time", make_time_selection);
   catalogue.selection.add("rate", make_rate_selection);
+  catalogue.selection.add("weighted", make_weighted_selection);
   catalogue.selection.add("random", make_random_selection);
   return catalogue;
 }

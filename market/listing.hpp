@@ -18,6 +18,8 @@ struct Listing {
   std::string site;
   /// Where a node listens, as HOST:PORT.
   std::string endpoint;
+  /// Under `push-pull`, the party whose information server has this resource's state.
+  Party keeper = kNobody;
 
   int cores = 0;
   double speed = 1;
@@ -58,7 +60,7 @@ struct Listing {
   /// What rules this resource out for a task whatever its load, or empty.
   std::string_view obstacle(Party buyer, const Demand& demand, const Brief& brief) const;
 
-  GRIDMARKET_FIELDS(party, version, name, site, endpoint, cores, speed, memory, time_limit,
+  GRIDMARKET_FIELDS(party, version, name, site, endpoint, keeper, cores, speed, memory, time_limit,
                     base_price, max_price, latency, bandwidth, attributes, buyers, kin, signature)
 };
 

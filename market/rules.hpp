@@ -84,6 +84,11 @@ struct Rules {
   ColonyRules colony;
 };
 
+/// Whether a resource reports to its site's table. Under late binding its calls are its reports.
+inline bool reports_to_site(const Rules& rules) {
+  return rules.discovery == "push-pull" && rules.binding != "late";
+}
+
 /// Fills every slot of `rules` from a preset, and leaves its parameters. Throws InputError.
 void apply_preset(Rules& rules, std::string_view preset);
 

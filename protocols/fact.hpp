@@ -5,6 +5,7 @@
 #include <variant>
 
 #include "protocols/gossip.hpp"
+#include "protocols/reports.hpp"
 #include "protocols/trade.hpp"
 
 namespace gridmarket {
@@ -111,7 +112,19 @@ struct PeerChanged {
   GRIDMARKET_FIELDS(listing, state, price, load)
 };
 
+/// A new row in the node-state table.
+struct Reported {
+  NodeState state;
+  GRIDMARKET_FIELDS(state)
+};
+
 // Facts that restart nothing.
+
+/// A broker made an offer, by news of the seller that was this old.
+struct Decided {
+  Duration age{};
+  GRIDMARKET_FIELDS(age)
+};
 
 /// A line of the ledger. The payer and the payee each record their own.
 struct Paid {
@@ -137,6 +150,6 @@ struct Left {
 /// Stored under its place in this list: add new facts at the end.
 using Fact =
     std::variant<Submitted, JobWaits, TaskChanged, JobEnded, Payable, ContractOpened, ContractEnded,
-                 ContractClosed, Receivable, Paid, Priced, Left, PeerChanged>;
+                 ContractClosed, Receivable, Paid, Priced, Left, PeerChanged, Reported, Decided>;
 
 }  // namespace gridmarket

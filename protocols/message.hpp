@@ -7,6 +7,7 @@
 #include "protocols/discovery.hpp"
 #include "protocols/gossip.hpp"
 #include "protocols/local.hpp"
+#include "protocols/reports.hpp"
 #include "protocols/trade.hpp"
 
 namespace gridmarket {
@@ -23,12 +24,15 @@ using Message = std::variant<
     // Discovery
     Register, Quit, KeepAlive, Alive, Subscribe, Publish,
     // Membership
-    Gossip, Survey, Partner, Ban>;
+    Gossip, Survey, Partner, Ban,
+    // Reports
+    Watch, Unwatch, Report, Query, States, Readings>;
 
 /// Whether the message only shows who is alive, and so is counted apart from the market's own.
 inline bool is_keep_alive(const Message& message) {
   return std::holds_alternative<KeepAlive>(message) || std::holds_alternative<Alive>(message) ||
-         std::holds_alternative<Renew>(message);
+         std::holds_alternative<Renew>(message) || std::holds_alternative<Gossip>(message) ||
+         std::holds_alternative<Survey>(message);
 }
 
 struct Envelope {

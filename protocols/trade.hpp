@@ -3,6 +3,7 @@
 
 #include <vector>
 
+#include "market/power.hpp"
 #include "market/reason.hpp"
 #include "market/task.hpp"
 
@@ -27,7 +28,8 @@ struct Quote {
   Time finish;
   /// Why an offer would be refused now, or kNone.
   Cause refusal = Cause::kNone;
-  GRIDMARKET_FIELDS(job, round, price, load, finish, refusal)
+  PowerReading power;
+  GRIDMARKET_FIELDS(job, round, price, load, finish, refusal, power)
 };
 
 // Late binding: the resource calls once it has room.
@@ -46,7 +48,8 @@ struct Call {
   JobId job{};
   std::uint32_t count = 1;
   Price price;
-  GRIDMARKET_FIELDS(job, count, price)
+  PowerReading power;
+  GRIDMARKET_FIELDS(job, count, price, power)
 };
 
 struct Withdraw {

@@ -50,6 +50,10 @@ struct Results {
   /// Between parties, without keep-alives.
   std::uint64_t messages = 0;
   std::uint64_t keep_alives = 0;
+
+  /// The offers made, and the sum of how old the broker's news of the seller was at each.
+  std::uint64_t decisions = 0;
+  Duration state_age{};
 };
 
 }  // namespace gridmarket::sims

@@ -1,5 +1,6 @@
 // The broker: has its binding place each task, then sees the contract through to its payment.
 #include "actors/broker/binding.hpp"
+#include "actors/information/partners.hpp"
 #include "actors/pulse.hpp"
 
 namespace gridmarket {
@@ -26,6 +27,7 @@ class Broker final : public Role {
         desk_(charter, means, catalogue),
         docket_(desk_.docket),
         binding_(make_binding(desk_)),
+        partners_(charter),
         pulse_(Alarm::kLeases, charter.rules->lease / kChecksPerLease) {}
 
   void restore(const Fact& fact) override {
@@ -188,6 +190,7 @@ class Broker final : public Role {
     const TaskState state = started ? TaskState::kActive : TaskState::kPending;
     docket_.confirm(*dispatch, price, staging ? dispatch->task.state : state, context);
     if (news && desk_.directory) {
+      partners_.trade_with(seller, context);
       binding_->accepted(attempt.task.job, context);
     }
     return true;
@@ -255,6 +258,7 @@ class Broker final : public Role {
   Desk desk_;
   Docket& docket_;
   std::unique_ptr<Binding> binding_;
+  Partners partners_;
   Pulse pulse_;
 };
 

@@ -49,6 +49,14 @@ const std::vector<const Listing*>& Desk::draw(Job& job, std::size_t count, Conte
   return drawn_;
 }
 
+const Listing* Desk::eligible(const Job& job, Party seller, Time now) const {
+  const Listing* listing = directory->find(seller);
+  const bool suits =
+      listing != nullptr &&
+      listing->obstacle(party, job.demand(), or_blank(job.submission().brief)).empty();
+  return suits && !shuns(seller, now) ? listing : nullptr;
+}
+
 Terms Desk::terms(const Job& job, const Listing& seller, Price asked, Price highest,
                   Time now) const {
   const Demand demand = job.demand_on(seller);

@@ -16,6 +16,9 @@ class Desk {
   /// any, the job has been given up or told why it waits.
   const std::vector<const Listing*>& draw(Job& job, std::size_t count, Context& context);
 
+  /// The seller's listing if a draw for the job could yield it, or else null.
+  const Listing* eligible(const Job& job, Party seller, Time now) const;
+
   /// The terms for offering one of the job's tasks at a price of `asked`, which may yet rise to
   /// `highest`.
   Terms terms(const Job& job, const Listing& seller, Price asked, Price highest, Time now) const;

@@ -64,7 +64,9 @@ class LateBinding final : public Binding {
     reader->called =
         std::min(reader->called + std::min(call.count, job->waiting()), job->waiting());
     reader->price = call.price;
-    reader->rank = desk_.selection->rank({*seller, call.price, 0, finish}, context.random());
+    reader->called_at = context.now() - seller->latency;
+    reader->rank =
+        desk_.selection->rank({*seller, call.price, 0, finish, call.power}, context.random());
 
     const bool all_called = std::ranges::all_of(posting->readers, &Reader::called);
     const bool plenty = job->waiting() >= std::uint64_t{call.count} * posting->readers.size();
@@ -103,6 +105,7 @@ class LateBinding final : public Binding {
     std::uint32_t called = 0;
     Price price;
     double rank = 0;
+    Time called_at;
   };
 
   struct Posting {
@@ -217,6 +220,7 @@ class LateBinding final : public Binding {
       if (terms.obstacle != Cause::kNone) {
         return terms.obstacle;
       }
+      context.record(Decided{context.now() - caller.called_at});
       desk_.docket.offer(job, *seller, terms, context);
       caller.left -= caller.left > 0 ? 1 : 0;
     }

@@ -4,6 +4,7 @@
 #include <deque>
 
 #include "actors/broker/binding.hpp"
+#include "actors/broker/discovery/discovery.hpp"
 
 namespace gridmarket {
 namespace {
@@ -15,7 +16,8 @@ constexpr int kLongestBacklogPause = 16;
 
 class OnArrival final : public Binding {
  public:
-  explicit OnArrival(Desk& desk) : desk_(desk), backlog_pause_(desk.rules->retry) {}
+  explicit OnArrival(Desk& desk)
+      : desk_(desk), discovery_(make_discovery(desk)), backlog_pause_(desk.rules->retry) {}
 
   void place(JobId id, Context& context) override {
     if (!searches_.contains(id)) {
@@ -55,23 +57,52 @@ class OnArrival final : public Binding {
   }
 
   void on(const Quote& quote, Address resource, Context& context) {
-    Search* search = find_in(searches_, quote.job);
-    if (search == nullptr || search->round != quote.round || search->phase != Phase::kAsking) {
+    Search* search = asking(quote.job, quote.round);
+    Asked* asked = search != nullptr ? search->find(resource.party) : nullptr;
+    if (asked == nullptr || asked->answered) {
       return;
     }
-    const auto asked = std::ranges::find(search->asked, resource.party, &Asked::party);
-    if (asked == search->asked.end() || std::exchange(asked->answered, true)) {
-      return;
-    }
-    if (quote.refusal != Cause::kNone || quote.finish > search->deadline) {
-      search->setback = quote.refusal == Cause::kNone ? Cause::kBusy : quote.refusal;
-    } else {
-      const Prospect prospect{*asked->listing, quote.price, quote.load, quote.finish};
-      asked->price = quote.price;
-      asked->rank = desk_.selection->rank(prospect, context.random());
-    }
-    if (--search->awaited == 0) {
+    weigh(quote, context.now() - asked->listing->latency, *asked, *search, context);
+    if (search->awaited == 0) {
       offer_to_best(quote.job, *search, context);
+    }
+  }
+
+  void on(const States& states, Address from, Context& context) {
+    Search* search = asking(states.job, states.round);
+    const Job* job = desk_.docket.find_waiting(states.job);
+    if (search == nullptr || job == nullptr) {
+      return;
+    }
+    const Time now = context.now();
+    // Only the broker's own panel and a seller's chosen keeper speak for that seller.
+    const auto vouched = [&](Party seller) {
+      const Listing* listing = search->directory->find(seller);
+      return listing != nullptr && (from.party == desk_.party || from.party == listing->keeper);
+    };
+    for (const NodeState& state : states.known) {
+      if (!vouched(state.party)) {
+        continue;
+      }
+      add_nominee(state.party, *job, *search, now);
+      if (Asked* asked = search->find(state.party); asked != nullptr && !asked->answered) {
+        const Quote quote = quote_from(state, *job, *asked->listing, desk_.party, now);
+        weigh(quote, state.taken, *asked, *search, context);
+      }
+    }
+    for (const Party seller : states.unknown) {
+      if (const Asked* asked = search->find(seller); asked != nullptr && vouched(seller)) {
+        inquire(*job, states.round, *asked->listing, context);
+      }
+    }
+    if (search->awaited == 0) {
+      offer_to_best(states.job, *search, context);
+    }
+  }
+
+  void on(const Report& report, Address resource, Context& /*context*/) {
+    if (report.state.party == resource.party) {
+      discovery_->hear(report.state);
     }
   }
 
@@ -100,6 +131,8 @@ class OnArrival final : public Binding {
     Party party = kNobody;
     const Listing* listing = nullptr;
     Price price;
+    /// When the seller was as its quote says.
+    Time seen;
     /// Infinite unless it is still worth an offer.
     double rank = HUGE_VAL;
     bool answered = false;
@@ -116,6 +149,11 @@ class OnArrival final : public Binding {
     /// Keeps the listings alive.
     std::shared_ptr<const Directory> directory;
     boost::container::small_vector<Asked, 8> asked;
+
+    Asked* find(Party seller) {
+      const auto found = std::ranges::find(asked, seller, &Asked::party);
+      return found == asked.end() ? nullptr : &*found;
+    }
   };
 
   void ask(JobId id, Context& context, bool from_backlog = false) {
@@ -124,24 +162,55 @@ class OnArrival final : public Binding {
       searches_.erase(id);
       return;
     }
-    const auto& sellers = desk_.draw(*job, desk_.rules->quotes, context);
+    const Sellers& drawn = desk_.draw(*job, desk_.rules->quotes, context);
     Search& search = searches_[id];
+    const bool again = search.phase == Phase::kPausing || search.phase == Phase::kInBacklog;
     search = {.from_backlog = from_backlog,
               .round = ++rounds_,
-              .awaited = sellers.size(),
+              .awaited = drawn.size(),
               .directory = desk_.directory};
-    if (sellers.empty()) {
+    if (drawn.empty()) {
       pause(id, search, context);
       return;
     }
     search.deadline = job->demand().deadline;
     Duration slowest{};
-    for (const Listing* seller : sellers) {
+    for (const Listing* seller : discovery_->canvass({*job, search.round, again}, drawn, context)) {
       search.asked.push_back({seller->party, seller});
       slowest = std::max(slowest, seller->latency);
-      context.send(resource_of(seller->party), Inquiry{id, search.round, job->demand_on(*seller)});
     }
     context.wake(context.now() + 2 * slowest + kQuotePatience, {Alarm::kSearch, id, search.round});
+  }
+
+  /// The search, if it still awaits that round's answers.
+  Search* asking(JobId id, std::uint32_t round) {
+    Search* search = find_in(searches_, id);
+    const bool current =
+        search != nullptr && search->round == round && search->phase == Phase::kAsking;
+    return current ? search : nullptr;
+  }
+
+  void weigh(const Quote& quote, Time seen, Asked& asked, Search& search, Context& context) {
+    asked.answered = true;
+    --search.awaited;
+    if (quote.refusal != Cause::kNone || quote.finish > search.deadline) {
+      search.setback = quote.refusal == Cause::kNone ? Cause::kBusy : quote.refusal;
+      return;
+    }
+    const Prospect prospect{*asked.listing, quote.price, quote.load, quote.finish, quote.power};
+    asked.price = quote.price;
+    asked.seen = seen;
+    asked.rank = desk_.selection->rank(prospect, context.random());
+  }
+
+  /// A site's server may put forward a resource that was not drawn.
+  void add_nominee(Party nominee, const Job& job, Search& search, Time now) {
+    const Listing* listing = search.directory->find(nominee);
+    if (listing != nullptr && search.find(nominee) == nullptr &&
+        desk_.eligible(job, nominee, now) != nullptr) {
+      search.asked.push_back({nominee, listing});
+      ++search.awaited;
+    }
   }
 
   void offer_to_best(JobId id, Search& search, Context& context) {
@@ -156,6 +225,7 @@ class OnArrival final : public Binding {
       const Listing& seller = *best.listing;
       const Terms terms = desk_.terms(*job, seller, best.price, seller.max_price, context.now());
       if (terms.obstacle == Cause::kNone) {
+        context.record(Decided{context.now() - best.seen});
         desk_.docket.offer(*job, seller, terms, context);
         return;
       }
@@ -200,6 +270,7 @@ class OnArrival final : public Binding {
   }
 
   Desk& desk_;
+  std::unique_ptr<Discovery> discovery_;
   IdMap<JobId, Search> searches_;
   std::uint32_t rounds_ = 0;
   std::deque<JobId> backlog_;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "actors/information/publisher.hpp"
+#include "actors/information/state_table.hpp"
 
 namespace gridmarket {
 namespace {
@@ -12,11 +13,15 @@ constexpr int kMissesAllowed = 3;
 
 class InformationServer final : public Role {
  public:
-  explicit InformationServer(const Charter& charter) : period_(charter.rules->keep_alive) {}
+  explicit InformationServer(const Charter& charter)
+      : period_(charter.rules->keep_alive), table_(*charter.rules) {}
 
-  void start(Context& context) override { keep_watch(context); }
+  void restore(const Fact& fact) override { replay(table_, fact); }
+  void start(Context& /*context*/) override {}
   void receive(const Message& message, Address from, Context& context) override {
-    deliver(*this, message, from, context);
+    if (!deliver(*this, message, from, context)) {
+      deliver(table_, message, from, context);
+    }
   }
 
   void on(const Register& registration, Address resource, Context& context) {
@@ -26,6 +31,7 @@ class InformationServer final : public Role {
     }
     Registrant& registrant = registrants_[resource.party];
     hear(registrant, context);
+    keep_watch(context);
     if (!registrant.listing || registrant.listing->version <= listing->version) {
       registrant.listing = listing;
       publisher_.note_change(context);
@@ -108,6 +114,7 @@ class InformationServer final : public Role {
   }
 
   Duration period_;
+  StateTable table_;
   IdMap<Party, Registrant> registrants_;
   Publisher publisher_{[this] { return snapshot(); }};
   bool watching_ = false;

@@ -1,6 +1,7 @@
 // A resource's cores and the policies over them: what it would take on, and at what price.
 #pragma once
 
+#include "actors/resource/gauge.hpp"
 #include "market/catalogue.hpp"
 #include "market/tariff.hpp"
 
@@ -13,6 +14,7 @@ struct Capacity {
   Entry entry(const ContractId& contract, const Demand& demand, Time start) const;
   Verdict judge(const Entry& task, Time now) const;
   Price price_for(Party buyer) const { return listing->free_to(buyer) ? Price{} : tariff.price(); }
+  PowerReading power() const { return gauge.read(schedule->load()); }
   /// Why nothing is sold to this buyer, or kNone.
   Cause closed_to(Party buyer) const;
 
@@ -20,6 +22,7 @@ struct Capacity {
   const std::unique_ptr<Schedule> schedule;
   const std::unique_ptr<Admission> admission;
   Tariff tariff;
+  Gauge gauge{*listing};
   bool draining = false;
 };
 

@@ -105,7 +105,7 @@ void Noticeboard::call(Context& context) {
     notice.called_at = notice.called > 0 ? notice.called_at : now;
     set_called(notice, notice.called + count);
     context.send(broker_of(notice.job.buyer),
-                 Call{notice.job.attempt.task.job, count, notice.price});
+                 Call{notice.job.attempt.task.job, count, notice.price, capacity_.power()});
   }
 }
 

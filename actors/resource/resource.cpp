@@ -1,7 +1,9 @@
 // The resource: quotes, accepts or refuses, has the work run, and bills for it.
+#include "actors/information/partners.hpp"
 #include "actors/pulse.hpp"
 #include "actors/resource/contracts.hpp"
 #include "actors/resource/noticeboard.hpp"
+#include "actors/resource/reporter.hpp"
 
 namespace gridmarket {
 namespace {
@@ -21,6 +23,8 @@ class Resource final : public Role {
         till_(charter),
         contracts_(till_, charter.rules->lease),
         noticeboard_(capacity_, lookahead),
+        reporter_(charter, capacity_),
+        partners_(charter),
         leases_(Alarm::kLeases, charter.rules->lease / kRenewalsPerLease),
         calls_(Alarm::kCalls,
                lookahead > Duration{} ? kLookaheadsBeforeReturn * lookahead : leases_.period()),
@@ -37,10 +41,14 @@ class Resource final : public Role {
     contracts_.report_after_restart(context);
     reprice(true, context);
     keep_timers(context);
+    reporter_.report_change(context);
   }
 
   void receive(const Message& message, Address from, Context& context) override {
-    deliver(*this, message, from, context);
+    if (!deliver(*this, message, from, context)) {
+      deliver(reporter_, message, from, context);
+    }
+    reporter_.report_change(context);
   }
 
   void on(const Inquiry& inquiry, Address broker, Context& context) {
@@ -50,8 +58,9 @@ class Resource final : public Role {
     const Verdict verdict =
         closed == Cause::kNone ? capacity_.judge(task, now) : Verdict{kNever, closed};
     const Time finish = std::min(verdict.finish + capacity_.listing->latency, kNever);
-    context.send(broker, Quote{inquiry.job, inquiry.round, capacity_.price_for(broker.party),
-                               capacity_.schedule->load(), finish, verdict.refusal});
+    context.send(broker,
+                 Quote{inquiry.job, inquiry.round, capacity_.price_for(broker.party),
+                       capacity_.schedule->load(), finish, verdict.refusal, capacity_.power()});
   }
 
   void on(const Advert& advert, Address broker, Context& context) {
@@ -87,6 +96,7 @@ class Resource final : public Role {
     const Price price = contract.price;
     contract.called = called.has_value();
     contracts_.open(std::move(contract), context);
+    partners_.trade_with(id.buyer, context);
     capacity_.schedule->add(task, now);
     dispatch(context, &id);
     context.send(broker,
@@ -170,8 +180,13 @@ class Resource final : public Role {
 
   void on(const Relist& relist, Address /*owner*/, Context& context) {
     capacity_.listing = relist.listing;
+    capacity_.gauge.relist(*relist.listing);
     context.send(informant_, Register{capacity_.listing});
     reprice(true, context);
+  }
+
+  void on(const Readings& readings, Address /*host*/, Context& /*context*/) {
+    capacity_.gauge.take(readings);
   }
 
   void on(const Drain& /*drain*/, Address /*owner*/, Context& context) {
@@ -188,6 +203,8 @@ class Resource final : public Role {
     } else if (timer.alarm == Alarm::kTimeSlice) {
       slices_.beat(now);
       reprice(true, context);
+    } else if (timer.alarm == Alarm::kReport) {
+      reporter_.beat(context);
     } else if (timer.alarm == Alarm::kCalls) {
       calls_.beat(now);
       noticeboard_.expire_calls(now);
@@ -349,6 +366,8 @@ class Resource final : public Role {
   Till till_;
   Contracts contracts_;
   Noticeboard noticeboard_;
+  Reporter reporter_;
+  Partners partners_;
 
   Orders orders_;
   Time next_dispatch_ = kNever;

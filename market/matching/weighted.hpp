@@ -5,18 +5,11 @@
 
 #include <vector>
 
-#include "market/bytes.hpp"
 #include "market/ids.hpp"
+#include "market/power.hpp"
 #include "market/rules.hpp"
 
 namespace gridmarket {
-
-struct PowerReading {
-  double gigahertz = 0;
-  double cpu_load = 0;
-  Bytes memory;
-  double memory_use = 0;
-};
 
 /// A load or use above 1 counts as 1.
 double weighted_score(const PowerReading& reading, const WeightedRules& rules);

@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "market/listing.hpp"
+#include "market/power.hpp"
 #include "market/random.hpp"
 #include "market/rules.hpp"
 
@@ -15,6 +16,7 @@ struct Prospect {
   Price price;
   double load = 0;
   Time finish;
+  PowerReading power;
 };
 
 class Selection {
@@ -29,5 +31,6 @@ std::unique_ptr<Selection> make_cost_selection(const Rules& rules);
 std::unique_ptr<Selection> make_time_selection(const Rules& rules);
 std::unique_ptr<Selection> make_rate_selection(const Rules& rules);
 std::unique_ptr<Selection> make_random_selection(const Rules& rules);
+std::unique_ptr<Selection> make_weighted_selection(const Rules& rules);
 
 }  // namespace gridmarket

@@ -1,5 +1,7 @@
 #include "sims/engine/cast.hpp"
 
+#include <map>
+
 #include "actors/information/information_server.hpp"
 #include "actors/roles.hpp"
 
@@ -47,10 +49,24 @@ std::vector<std::unique_ptr<Seat>> cast_roles(World& world, const Catalogue& cat
   const Party server = scenario.server_party(0);
   seat(information_server_of(server), make_information_server({server, server, scenario.rules}));
 
+  std::map<std::string, Party> keepers;
+  const auto kept_at_site = [&](Listing listing) {
+    const auto [keeper, first] =
+        keepers.emplace(listing.site, scenario.server_party(keepers.size() + 1));
+    listing.keeper = keeper->second;
+    if (first) {
+      seat(information_server_of(listing.keeper),
+           make_information_server({listing.keeper, listing.keeper, scenario.rules}));
+    }
+    return std::make_shared<const Listing>(std::move(listing));
+  };
+
   for (const ResourceSpec& resource : scenario.resources) {
+    const auto listing =
+        reports_to_site(*resource.rules) ? kept_at_site(*resource.listing) : resource.listing;
     const Charter charter{resource.listing->party, server, resource.rules};
     const Address address = resource_of(charter.party);
-    seat(address, make_resource(charter, resource.listing, {}, catalogue), resource.listing.get());
+    seat(address, make_resource(charter, listing, {}, catalogue), resource.listing.get());
     if (resource.leaves != kNever) {
       world.events.send(resource.leaves - world.events.now(), {charter.party}, address, Drain{});
     }

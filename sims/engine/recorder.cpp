@@ -17,6 +17,9 @@ void Recorder::note(const Fact& fact, Address role, Time now) {
       last_change_ = now;
       end(*task);
     }
+  } else if (const auto* decided = std::get_if<Decided>(&fact)) {
+    ++results_.decisions;
+    results_.state_age += decided->age;
   } else if (std::holds_alternative<Submitted>(fact)) {
     last_change_ = now;
   } else if (const auto* paid = std::get_if<Paid>(&fact);

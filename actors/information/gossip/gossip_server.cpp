@@ -8,6 +8,7 @@
 #include "actors/information/gossip/watchlist.hpp"
 #include "actors/information/information_server.hpp"
 #include "actors/information/publisher.hpp"
+#include "actors/information/state_table.hpp"
 #include "market/input_error.hpp"
 
 namespace gridmarket {
@@ -48,9 +49,13 @@ class GossipServer final : public Role {
         period_(charter.rules->keep_alive),
         seeds_(std::move(introductions.seeds)),
         roll_(std::move(introductions.founders)),
+        table_(*charter.rules),
         revisited_(self_) {}
 
-  void restore(const Fact& fact) override { replay(*this, fact); }
+  void restore(const Fact& fact) override {
+    replay(*this, fact);
+    replay(table_, fact);
+  }
 
   void start(Context& context) override {
     context.send(resource_of(self_), KeepAlive{.forgotten = true});
@@ -60,13 +65,14 @@ class GossipServer final : public Role {
   }
 
   void receive(const Message& message, Address from, Context& context) override {
-    const bool between_servers =
-        std::holds_alternative<Gossip>(message) || std::holds_alternative<Survey>(message);
-    const bool welcome = between_servers
+    const bool open_to_peers =
+        std::holds_alternative<Gossip>(message) || std::holds_alternative<Survey>(message) ||
+        std::holds_alternative<Report>(message) || std::holds_alternative<Query>(message);
+    const bool welcome = open_to_peers
                              ? !departed_ && roll_.find(from.party).state != PeerState::kBanned
                              : from.party == self_ || from.role == RoleKind::kHost;
-    if (welcome) {
-      deliver(*this, message, from, context);
+    if (welcome && !deliver(*this, message, from, context)) {
+      deliver(table_, message, from, context);
     }
   }
 
@@ -120,6 +126,21 @@ class GossipServer final : public Role {
       tell(peer, {.kind = Kind::kNews, .rumours = {roll_.find(self_)}}, context);
     }
     departed_ = true;
+  }
+
+  /// A site's first member keeps its table, and every listing names the keeper that it reports to.
+  void on(const Report& report, Address from, Context& context) {
+    if (from.party == self_ && registered_) {
+      const Party keeper = roll_.first_at(registered_->site);
+      if (std::exchange(keeper_, keeper) != keeper) {
+        announce(*registered_, PeerState::kAlive, context);
+      }
+      if (keeper != self_) {
+        context.send(information_server_of(keeper), report);
+        return;
+      }
+    }
+    table_.on(report, from, context);
   }
 
   void on(const Partner& partner, Address /*role*/, Context& /*context*/) {
@@ -356,6 +377,7 @@ class GossipServer final : public Role {
     if (const auto last = roll_.find(self_).listing) {
       listing.version = std::max(listing.version, last->version + 1);
     }
+    listing.keeper = keeper_;
     context.sign(listing);
     adopt({std::make_shared<const Listing>(std::move(listing)), state}, context);
     pass_on(self_, context);
@@ -444,6 +466,7 @@ class GossipServer final : public Role {
   Duration period_;
   std::vector<Party> seeds_;
   Roll roll_;
+  StateTable table_;
   Watchlist watchlist_;
   Publisher publisher_{[this] { return roll_.directory(); }};
   /// As the resource gave it. The roll has it signed, under the current incarnation.
@@ -455,6 +478,7 @@ class GossipServer final : public Role {
   /// A peer that is known to be within reach.
   Party anchor_ = kNobody;
   Party revisited_;
+  Party keeper_ = kNobody;
   std::uint64_t round_ = 0;
   int spreads_left_ = kSpreadsPerRound;
   bool joining_ = true;

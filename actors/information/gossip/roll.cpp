@@ -109,6 +109,16 @@ std::vector<Party> Roll::fingers(Party party) const {
   return fingers;
 }
 
+Party Roll::first_at(const std::string& site) const {
+  for (Party next = above(kNobody); next != kNobody; next = above(next)) {
+    if (const Rumour member = find(next);
+        member.state < PeerState::kGone && member.listing->site == site) {
+      return next;
+    }
+  }
+  return kNobody;
+}
+
 Party Roll::gone_after(Party party) const {
   for (const Party start : {party, kNobody}) {
     const auto gone = std::find_if(changes_.upper_bound(start), changes_.end(), [](auto& change) {

@@ -30,6 +30,8 @@ class Roll {
   /// The present members a half, a quarter, an eighth... of the way round from `party`. They are
   /// placed by number and not by rank, so few change when members come and go.
   std::vector<Party> fingers(Party party) const;
+  /// The present member with the lowest party at that site, or kNobody.
+  Party first_at(const std::string& site) const;
   /// The next member round the ring that is gone, or kNobody.
   Party gone_after(Party party) const;
 

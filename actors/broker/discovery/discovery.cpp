@@ -1,0 +1,48 @@
+#include "actors/broker/discovery/discovery.hpp"
+
+#include <algorithm>
+
+namespace gridmarket {
+namespace {
+
+class PullDiscovery final : public Discovery {
+ public:
+  const Sellers& canvass(const Canvass& canvass, const Sellers& drawn, Context& context) override {
+    for (const Listing* seller : drawn) {
+      inquire(canvass.job, canvass.round, *seller, context);
+    }
+    return drawn;
+  }
+};
+
+}  // namespace
+
+void inquire(const Job& job, std::uint32_t round, const Listing& seller, Context& context) {
+  context.send(resource_of(seller.party), Inquiry{job.id(), round, job.demand_on(seller)});
+}
+
+Quote quote_from(const NodeState& state, const Job& job, const Listing& seller, Party buyer,
+                 Time now) {
+  const Demand demand = job.demand_on(seller);
+  const Time start = now + seller.latency;
+  const double crowding = state.load + static_cast<double>(demand.cores) / seller.cores;
+  const Duration run = at_speed(seller.run_limit(demand, start), 1 / std::max(1.0, crowding));
+  const Time finish = start + run + seller.staging_time(demand.transfer) + seller.latency;
+  return {.job = job.id(),
+          .price = seller.free_to(buyer) ? Price{} : state.price,
+          .load = state.load,
+          .finish = std::min(finish, kNever),
+          .power = state.power};
+}
+
+std::unique_ptr<Discovery> make_discovery(Desk& desk) {
+  if (desk.rules->discovery == "push") {
+    return make_push_discovery(desk);
+  }
+  if (desk.rules->discovery == "push-pull") {
+    return make_push_pull_discovery(desk);
+  }
+  return std::make_unique<PullDiscovery>();
+}
+
+}  // namespace gridmarket

@@ -1,0 +1,42 @@
+// The `discovery` slot: how a broker learns the price and load of the resources that it may choose.
+#pragma once
+
+#include "actors/broker/desk.hpp"
+
+namespace gridmarket {
+
+using Sellers = std::vector<const Listing*>;
+
+/// One round of a search for a seller.
+struct Canvass {
+  const Job& job;
+  std::uint32_t round = 0;
+  /// The last round found nobody.
+  bool again = false;
+};
+
+class Discovery {
+ public:
+  virtual ~Discovery() = default;
+
+  /// Has a Quote, or a place in some States, sent to the broker for each of the sellers that it
+  /// returns. They are `drawn`, or as many others, and are valid until the next call.
+  virtual const Sellers& canvass(const Canvass& canvass, const Sellers& drawn,
+                                 Context& context) = 0;
+  virtual void hear(const NodeState& /*state*/) {}
+};
+
+/// Asks one resource for a quote, which is also what the others do when they lack its state.
+void inquire(const Job& job, std::uint32_t round, const Listing& seller, Context& context);
+
+/// The quote that a state suggests, if its load were to last.
+Quote quote_from(const NodeState& state, const Job& job, const Listing& seller, Party buyer,
+                 Time now);
+
+/// Of the kind that the desk's rules name.
+std::unique_ptr<Discovery> make_discovery(Desk& desk);
+
+std::unique_ptr<Discovery> make_push_discovery(Desk& desk);
+std::unique_ptr<Discovery> make_push_pull_discovery(Desk& desk);
+
+}  // namespace gridmarket

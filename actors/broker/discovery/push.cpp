@@ -1,0 +1,108 @@
+// `push`: the broker watches a panel of `quotes` resources, and chooses by their reports without
+// asking. Each choice swaps one member, so that work still spreads over a grid of any size.
+#include <algorithm>
+
+#include "actors/broker/discovery/discovery.hpp"
+
+namespace gridmarket {
+namespace {
+
+class PushDiscovery final : public Discovery {
+ public:
+  explicit PushDiscovery(Desk& desk) : desk_(desk), period_(desk.rules->keep_alive) {}
+
+  const Sellers& canvass(const Canvass& canvass, const Sellers& drawn, Context& context) override {
+    const Time now = context.now();
+    chosen_ = drawn;
+    if (!canvass.again) {
+      prefer_panel(canvass.job, now);
+    }
+    States states{canvass.job.id(), canvass.round};
+    states.known.reserve(chosen_.size());
+    for (const Listing* seller : chosen_) {
+      const Member* member = find(seller->party);
+      if (member != nullptr && member->state && !outdated(*member->state, period_, now)) {
+        states.known.push_back(*member->state);
+      } else {
+        states.unknown.push_back(seller->party);
+      }
+    }
+    context.send(broker_of(desk_.party), std::move(states));
+    renew_panel(drawn, context);
+    return chosen_;
+  }
+
+  void hear(const NodeState& state) override {
+    if (Member* member = find(state.party)) {
+      member->state = state;
+    }
+  }
+
+ private:
+  struct Member {
+    Party party = kNobody;
+    Time watched;
+    std::optional<NodeState> state;
+  };
+
+  Member* find(Party party) {
+    const auto member = std::ranges::find(panel_, party, &Member::party);
+    return member == panel_.end() ? nullptr : &*member;
+  }
+
+  /// Puts members that suit the job in the places of strangers.
+  void prefer_panel(const Job& job, Time now) {
+    auto place = chosen_.begin();
+    for (const Member& member : panel_) {
+      const Listing* listing = desk_.eligible(job, member.party, now);
+      if (listing == nullptr || std::ranges::count(chosen_, listing) > 0) {
+        continue;
+      }
+      place = std::find_if(place, chosen_.end(),
+                           [&](const Listing* seller) { return find(seller->party) == nullptr; });
+      if (place == chosen_.end()) {
+        return;
+      }
+      *place = listing;
+    }
+  }
+
+  void renew_panel(const Sellers& drawn, Context& context) {
+    const Time now = context.now();
+    for (const Listing* seller : drawn) {
+      if (find(seller->party) != nullptr) {
+        continue;
+      }
+      const bool full = std::ssize(panel_) >= desk_.rules->quotes;
+      if (full) {
+        context.send(resource_of(panel_.front().party), Unwatch{});
+        panel_.erase(panel_.begin());
+      }
+      panel_.push_back({seller->party, now});
+      context.send(resource_of(seller->party), Watch{});
+      if (full) {
+        break;
+      }
+    }
+    for (Member& member : panel_) {
+      if (period_ > Duration{} && now - member.watched > kPeriodsPerWatch / 2 * period_) {
+        member.watched = now;
+        context.send(resource_of(member.party), Watch{});
+      }
+    }
+  }
+
+  Desk& desk_;
+  Duration period_;
+  /// The oldest first.
+  std::vector<Member> panel_;
+  Sellers chosen_;
+};
+
+}  // namespace
+
+std::unique_ptr<Discovery> make_push_discovery(Desk& desk) {
+  return std::make_unique<PushDiscovery>(desk);
+}
+
+}  // namespace gridmarket

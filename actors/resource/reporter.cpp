@@ -1,0 +1,58 @@
+#include "actors/resource/reporter.hpp"
+
+#include <algorithm>
+
+namespace gridmarket {
+
+Reporter::Reporter(const Charter& charter, const Capacity& capacity)
+    : capacity_(capacity), pulse_(Alarm::kReport, charter.rules->keep_alive) {
+  if (reports_to_site(*charter.rules)) {
+    // A node's own server finds the keeper, and passes the reports on.
+    keeper_ = capacity.listing->keeper != kNobody ? capacity.listing->keeper : charter.informant;
+  }
+}
+
+void Reporter::on(const Watch& /*watch*/, Address broker, Context& context) {
+  on(Unwatch{}, broker, context);
+  if (watchers_.size() == kMaxWatchers) {
+    return;
+  }
+  const Time now = context.now();
+  if (!has_readers()) {
+    last_ = state(now);
+  }
+  watchers_.push_back({broker.party, now + kPeriodsPerWatch * pulse_.period()});
+  context.send(broker, Report{state(now)});
+  pulse_.keep(context);
+}
+
+void Reporter::on(const Unwatch& /*unwatch*/, Address broker, Context& /*context*/) {
+  std::erase_if(watchers_, [&](const Watcher& watcher) { return watcher.broker == broker.party; });
+}
+
+void Reporter::beat(Context& context) {
+  const Time now = context.now();
+  pulse_.beat(now);
+  std::erase_if(watchers_, [&](const Watcher& watcher) { return watcher.until < now; });
+  if (has_readers()) {
+    report(context);
+  }
+}
+
+NodeState Reporter::state(Time now) const {
+  return {capacity_.listing->party, now, capacity_.tariff.price(), capacity_.schedule->load(),
+          capacity_.power()};
+}
+
+void Reporter::report(Context& context) {
+  last_ = state(context.now());
+  for (const Watcher& watcher : watchers_) {
+    context.send(broker_of(watcher.broker), Report{last_});
+  }
+  if (keeper_ != kNobody) {
+    context.send(information_server_of(keeper_), Report{last_});
+  }
+  pulse_.keep(context);
+}
+
+}  // namespace gridmarket

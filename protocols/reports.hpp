@@ -1,0 +1,71 @@
+// The messages by which a resource's state reaches a broker under `push` and `push-pull`.
+#pragma once
+
+#include <vector>
+
+#include "market/ids.hpp"
+#include "market/money.hpp"
+#include "market/power.hpp"
+#include "market/time.hpp"
+
+namespace gridmarket {
+
+/// A row of the node-state table.
+struct NodeState {
+  Party party = kNobody;
+  Time taken;
+  Price price;
+  double load = 0;
+  PowerReading power;
+  GRIDMARKET_FIELDS(party, taken, price, load, power)
+};
+
+/// A Watch lasts this many periods of `keep_alive`, so a broker that died frees its place.
+inline constexpr int kPeriodsPerWatch = 20;
+
+/// Whether a report is too old to go by: its resource should have sent several since.
+inline bool outdated(const NodeState& state, Duration period, Time now) {
+  return period > Duration{} && now - state.taken > 3 * period;
+}
+
+/// Asks a resource for a Report now, on each change and every period. One that has too many
+/// watchers sends none.
+struct Watch {
+  GRIDMARKET_FIELDS()
+};
+
+struct Unwatch {
+  GRIDMARKET_FIELDS()
+};
+
+struct Report {
+  NodeState state;
+  GRIDMARKET_FIELDS(state)
+};
+
+/// From a broker to the information server that keeps a site's table.
+struct Query {
+  JobId job{};
+  std::uint32_t round = 0;
+  std::vector<Party> resources;
+  /// Also asks for the site's resource with the highest weighted score.
+  bool with_best = false;
+  GRIDMARKET_FIELDS(job, round, resources, with_best)
+};
+
+struct States {
+  JobId job{};
+  std::uint32_t round = 0;
+  std::vector<NodeState> known;
+  /// The broker asks these itself.
+  std::vector<Party> unknown;
+  GRIDMARKET_FIELDS(job, round, known, unknown)
+};
+
+/// From a node's host to its resource: the shares of the machine that are really in use.
+struct Readings {
+  double cpu_load = 0;
+  double memory_use = 0;
+};
+
+}  // namespace gridmarket
