@@ -11,6 +11,7 @@ if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
 
+include(cmake/Embed.cmake)
 include(cmake/Layers.cmake)
 
 add_subdirectory(market)

@@ -1,2 +1,3 @@
 gridmarket_layer(sims)
 target_link_libraries(gridmarket_sims PUBLIC gridmarket::actors gridmarket::formats)
+target_compile_definitions(gridmarket_sims PRIVATE GRIDMARKET_VERSION="${PROJECT_VERSION}")

@@ -1,0 +1,72 @@
+// A page of figures as plain data. page.js draws it, for reports and dashboards alike.
+#pragma once
+
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "formats/text_table.hpp"
+
+namespace gridmarket::formats {
+
+/// Headline numbers, as pairs of a value and what it is.
+struct Tiles {
+  std::vector<std::pair<std::string, std::string>> tiles;
+};
+
+struct Table {
+  std::string title;
+  /// The first row is the heading.
+  std::vector<TextRow> rows;
+};
+
+/// Shown as it is, such as a command or a file.
+struct Verbatim {
+  std::string title;
+  std::string text;
+};
+
+struct Series {
+  std::string name;
+  /// Rising. Bars stand on their chart's categories instead.
+  std::vector<double> x;
+  /// NaN leaves a gap.
+  std::vector<double> y;
+  /// How far the band or whisker reaches on each side of y; empty for none.
+  std::vector<double> margin;
+};
+
+struct Chart {
+  std::string title;
+  std::string x_label;
+  std::string y_label;
+  /// With categories the series are bars; without, they are lines.
+  std::vector<std::string> categories;
+  std::vector<Series> series;
+};
+
+/// Charts beyond this many series repeat their colours, and no one could read them.
+inline constexpr std::size_t kMostSeries = 10;
+
+using Block = std::variant<Tiles, Table, Verbatim, Chart>;
+
+/// A section without blocks is left out.
+struct Section {
+  std::string title;
+  std::string note;
+  std::vector<Block> blocks;
+};
+
+struct Page {
+  std::string title;
+  std::string subtitle;
+  std::vector<Section> sections;
+};
+
+/// What `showPage` in page.js takes. It is safe inside a script element.
+std::string page_json(const Page& page);
+
+/// One file that needs no network. All of the page's text stays text.
+std::string page_html(const Page& page);
+
+}  // namespace gridmarket::formats

@@ -1,0 +1,217 @@
+#include "sims/output/measures.hpp"
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include <algorithm>
+#include <array>
+
+#include "market/input_error.hpp"
+
+namespace gridmarket::sims {
+namespace {
+
+/// Bounds the slowdown, so that very short tasks do not swamp its mean.
+constexpr double kShortestService = 10;
+
+double task_count(const Sample& sample) {
+  return static_cast<double>(sample.fates().size());
+}
+
+double work_on_time_percent(const Sample& sample) {
+  return ratio(100 * sample.sum([](const Fate& fate) { return fate.on_time() ? fate.work() : 0; }),
+               sample.sum([](const Fate& fate) { return fate.work(); }));
+}
+
+double revenue_of(const Sample& sample) {
+  Money revenue = sample.results().revenue;
+  for (const Fate& fate : sample.warmup()) {
+    revenue -= fate.result.cost;
+  }
+  return revenue.credits();
+}
+
+double mean_cost(const Sample& sample) {
+  const auto cost = [](const Fate& fate) { return fate.on_time() ? fate.result.cost.credits() : 0; };
+  return ratio(sample.sum(cost), sample.count(Outcome::kOnTime));
+}
+
+std::vector<double> waits_of(const Sample& sample) {
+  return sample.of_completed([](const Fate& fate) { return fate.wait(); });
+}
+
+double slowdown_of(const Fate& fate) {
+  const double response = to_seconds(fate.result.period.end - fate.task.submit);
+  return std::max(1.0, response / std::max(fate.service(), kShortestService));
+}
+
+double utilisation_percent(const Sample& sample) {
+  double used = 0;
+  double capacity = 0;
+  for (std::size_t place = 0; place < sample.use().size(); ++place) {
+    const Listing& resource = *sample.scenario().resources[place].listing;
+    used += sample.use()[place] * resource.cores * resource.speed;
+    capacity += resource.cores * resource.speed;
+  }
+  return ratio(100 * used, capacity);
+}
+
+double mean_price(const Sample& sample) {
+  const auto sold = [](const Fate& fate) {
+    return fate.completed() ? fate.task.cores * fate.service() : 0;
+  };
+  const auto value = [&](const Fate& fate) { return sold(fate) * fate.result.price.credits(); };
+  return ratio(sample.sum(value), sample.sum(sold));
+}
+
+double price_volatility_percent(const Sample& sample) {
+  std::vector<double> count(sample.use().size());
+  std::vector<double> total(count.size());
+  for (const Fate& fate : sample.fates()) {
+    if (fate.completed()) {
+      ++count[fate.place()];
+      total[fate.place()] += static_cast<double>(fate.result.price.millionths);
+    }
+  }
+  const auto squared_deviation = [&](const Fate& fate) {
+    const double mean = total[fate.place()] / count[fate.place()];
+    const auto price = static_cast<double>(fate.result.price.millionths);
+    return mean == 0 ? 0 : std::pow(price / mean - 1, 2);
+  };
+  return 100 * std::sqrt(mean_of(sample.of_completed(squared_deviation)));
+}
+
+double fairness_of(const Sample& sample) {
+  std::vector<double> submitted(sample.scenario().users.size());
+  std::vector<double> on_time(submitted.size());
+  for (const Fate& fate : sample.fates()) {
+    ++submitted[fate.task.user];
+    on_time[fate.task.user] += fate.on_time() ? 1 : 0;
+  }
+  std::vector<double> shares;
+  for (std::size_t user = 0; user < submitted.size(); ++user) {
+    if (submitted[user] > 0) {
+      shares.push_back(on_time[user] / submitted[user]);
+    }
+  }
+  return evenness_of(shares);
+}
+
+double message_count(const Sample& sample) {
+  return static_cast<double>(sample.results().messages);
+}
+
+double messages_per_task(const Sample& sample) {
+  return ratio(message_count(sample), static_cast<double>(sample.scenario().tasks.size()));
+}
+
+constexpr auto kMeasures = std::to_array<Measure>({
+    {"tasks", "Tasks", "", 0, "Submitted since the warm-up ended", task_count},
+    {"on_time", "On time", "", 0, "Delivered by their deadline, or without one",
+     [](const Sample& sample) { return sample.count(Outcome::kOnTime); }},
+    {"late", "Late", "", 0, "Delivered after their deadline, and unpaid",
+     [](const Sample& sample) { return sample.count(Outcome::kLate); }},
+    {"unplaced", "Unplaced", "", 0, "Accepted by no resource",
+     [](const Sample& sample) { return sample.count(Outcome::kUnplaced); }},
+    {"failed", "Failed", "", 0, "Accepted, and never delivered",
+     [](const Sample& sample) { return sample.count(Outcome::kFailed); }},
+    {"cancelled", "Cancelled", "", 0, "Withdrawn by their users",
+     [](const Sample& sample) { return sample.count(Outcome::kCancelled); }},
+    {"on_time_percent", "Tasks on time", "%", 1, "The share of tasks that were on time",
+     [](const Sample& sample) {
+       return ratio(100 * sample.count(Outcome::kOnTime), task_count(sample));
+     }},
+    {"work_on_time_percent", "Work on time", "%", 1,
+     "The same share, with each task weighted by cores × length", work_on_time_percent},
+    {"makespan", "Makespan", "s", 1, "From the first submission to the last finish",
+     [](const Sample& sample) { return to_seconds(sample.period().length()); }},
+    {"mean_wait", "Mean wait", "s", 1, "From submission to start, over completed tasks",
+     [](const Sample& sample) { return mean_of(waits_of(sample)); }},
+    {"p95_wait", "95th percentile wait", "s", 1, "95% of completed tasks waited no longer",
+     [](const Sample& sample) { return quantile_of(waits_of(sample), 0.95); }},
+    {"max_wait", "Longest wait", "s", 1, "The longest that a completed task waited",
+     [](const Sample& sample) { return quantile_of(waits_of(sample), 1); }},
+    {"mean_slowdown", "Mean slowdown", "", 2,
+     "Submission to finish, over the unshared run time or 10 s if that is more; at least 1",
+     [](const Sample& sample) { return mean_of(sample.of_completed(slowdown_of)); }},
+    {"utilisation_percent", "Utilisation", "%", 1,
+     "Work done during the makespan, over the grid's cores × speed × makespan",
+     utilisation_percent},
+    {"balance", "Balance of resources", "", 3,
+     "Jain's index of the resources' utilisations: 1 is even",
+     [](const Sample& sample) { return evenness_of(sample.use()); }},
+    {"revenue", "Revenue", "credits", 1, "All that users paid, less the warm-up's tasks",
+     revenue_of},
+    {"mean_cost", "Mean cost", "credits", 1, "Of a task that was on time", mean_cost},
+    {"mean_price", "Mean price", "credits/core-s", 2,
+     "Agreed for completed tasks, weighted by their core-seconds", mean_price},
+    {"price_volatility_percent", "Price volatility", "%", 1,
+     "Root mean square of how far agreed prices lie from their own resource's mean",
+     price_volatility_percent},
+    {"fairness", "Fairness to users", "", 3,
+     "Jain's index of the users' shares of tasks on time: 1 is even", fairness_of},
+    {"messages", "Messages", "", 0, "Between parties in the whole run, without keep-alives",
+     message_count},
+    {"messages_per_task", "Messages per task", "", 1, "Over all tasks, the warm-up's too",
+     messages_per_task},
+});
+
+}  // namespace
+
+std::string Measure::heading() const {
+  return unit.empty() ? std::string(label) : fmt::format("{} ({})", label, unit);
+}
+
+std::string Measure::show(double value) const {
+  return readable(value, decimals);
+}
+
+std::span<const Measure> all_measures() {
+  return kMeasures;
+}
+
+std::size_t measure_place(std::string_view key) {
+  std::vector<std::string_view> keys;
+  for (const Measure& measure : kMeasures) {
+    if (measure.key == key) {
+      return keys.size();
+    }
+    keys.push_back(measure.key);
+  }
+  throw unknown("measure", key, keys);
+}
+
+Summary summarise(const Sample& sample) {
+  Summary summary;
+  for (const Measure& measure : kMeasures) {
+    summary.push_back(measure.of(sample));
+  }
+  return summary;
+}
+
+std::string summary_json(const Summary& summary) {
+  nlohmann::ordered_json json;
+  for (const Measure& measure : kMeasures) {
+    const double value = summary[json.size()];
+    if (measure.decimals == 0) {
+      json[std::string(measure.key)] = std::llrint(value);
+    } else {
+      json[std::string(measure.key)] = value;
+    }
+  }
+  return json.dump(2) + '\n';
+}
+
+std::string readable(double value, int decimals) {
+  if (!std::isfinite(value)) {
+    return "-";
+  }
+  std::string text = fmt::format("{:.{}f}", std::abs(value), decimals);
+  for (std::size_t end = std::min(text.find('.'), text.size()); end > 3; end -= 3) {
+    text.insert(end - 3, ",");
+  }
+  const bool negative = value < 0 && text.find_first_of("123456789") != std::string::npos;
+  return negative ? '-' + text : text;
+}
+
+}  // namespace gridmarket::sims

@@ -1,0 +1,92 @@
+#include "sims/output/sample.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+namespace gridmarket::sims {
+
+double Fate::service() const {
+  const double alone = to_seconds(task.length) / resource->speed;
+  return completed() ? alone : std::min(alone, to_seconds(result.period.length()));
+}
+
+Sample::Sample(const Scenario& scenario, const Results& results)
+    : scenario_(scenario), results_(results) {
+  all_.reserve(scenario.tasks.size());
+  for (const TaskSpec& task : scenario.tasks) {
+    const TaskResult& result = results.tasks.at(all_.size());
+    Fate& fate = all_.emplace_back(Fate{task, result, nullptr});
+    if (result.resource != kNobody) {
+      fate.resource = scenario.resources.at(fate.place()).listing.get();
+    }
+    first_ += task.submit < Time{scenario.warmup} ? 1 : 0;
+  }
+  period_ = find_period();
+  use_ = find_use();
+}
+
+Period Sample::find_period() const {
+  const Time start = fates().empty() ? Time{} : fates().front().task.submit;
+  Time end = start;
+  for (const Fate& fate : fates()) {
+    if (fate.ran()) {
+      end = std::max(end, fate.result.period.end);
+    }
+  }
+  return {start, end};
+}
+
+std::vector<double> Sample::find_use() const {
+  std::vector<double> use(scenario_.resources.size());
+  for (const Fate& fate : all_) {
+    const Period& run = fate.result.period;
+    const Duration within = std::min(run.end, period_.end) - std::max(run.start, period_.start);
+    if (fate.ran() && within > 0s) {
+      const double served = fate.service() * to_seconds(within) / to_seconds(run.length());
+      use[fate.place()] +=
+          served * fate.task.cores / fate.resource->cores / to_seconds(period_.length());
+    }
+  }
+  return use;
+}
+
+std::vector<double> Sample::on_time_by_resource() const {
+  std::vector<double> counts(scenario_.resources.size());
+  for (const Fate& fate : fates()) {
+    if (fate.on_time()) {
+      ++counts[fate.place()];
+    }
+  }
+  return counts;
+}
+
+double Sample::count(Outcome outcome) const {
+  return sum([outcome](const Fate& fate) { return fate.result.outcome == outcome ? 1 : 0; });
+}
+
+double ratio(double part, double whole) {
+  return whole == 0 ? kUndefined : part / whole;
+}
+
+double mean_of(std::span<const double> values) {
+  return ratio(std::accumulate(values.begin(), values.end(), 0.0),
+               static_cast<double>(values.size()));
+}
+
+double quantile_of(std::vector<double> values, double share) {
+  if (values.empty()) {
+    return kUndefined;
+  }
+  const double rank = std::ceil(share * static_cast<double>(values.size()));
+  const auto found = values.begin() + static_cast<std::ptrdiff_t>(rank) - 1;
+  std::ranges::nth_element(values, found);
+  return *found;
+}
+
+double evenness_of(std::span<const double> values) {
+  const double sum = std::accumulate(values.begin(), values.end(), 0.0);
+  const double squares = std::inner_product(values.begin(), values.end(), values.begin(), 0.0);
+  return ratio(sum * sum, static_cast<double>(values.size()) * squares);
+}
+
+}  // namespace gridmarket::sims

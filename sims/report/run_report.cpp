@@ -1,0 +1,157 @@
+#include "sims/report/run_report.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "sims/output/out_folder.hpp"
+#include "sims/report/history.hpp"
+#include "sims/report/run_tables.hpp"
+
+namespace gridmarket::sims {
+namespace {
+
+constexpr std::size_t kMostPageRows = 24;
+constexpr std::size_t kMostTerminalRows = 10;
+constexpr std::size_t kMostResourceLines = 6;
+constexpr std::size_t kMostRanks = 300;
+constexpr std::size_t kLongestSettings = 100'000;
+
+formats::Section headline_section(const Sample& /*sample*/, const Summary& summary) {
+  formats::Tiles tiles;
+  for (const char* key : {"on_time_percent", "work_on_time_percent", "utilisation_percent",
+                          "mean_cost", "messages_per_task"}) {
+    const std::size_t place = measure_place(key);
+    const Measure& measure = all_measures()[place];
+    tiles.tiles.emplace_back(measure.show(summary[place]), measure.heading());
+  }
+  return {.blocks = {tiles}};
+}
+
+formats::Chart outcome_chart(const Summary& summary) {
+  formats::Chart chart{.title = "Outcomes", .y_label = "Tasks", .series = {{.name = "Tasks"}}};
+  for (const char* key : kOutcomeMeasures) {
+    const std::size_t place = measure_place(key);
+    chart.categories.emplace_back(all_measures()[place].label);
+    chart.series.front().y.push_back(summary[place]);
+  }
+  return chart;
+}
+
+formats::Chart resource_chart(const Sample& sample) {
+  formats::Chart chart{.title = "Tasks per resource", .y_label = "Tasks on time"};
+  formats::Series& series = chart.series.emplace_back(formats::Series{.name = "On time"});
+  std::vector<double> tasks = sample.on_time_by_resource();
+  if (tasks.size() <= kMostResourceBars) {
+    for (const ResourceSpec& resource : sample.scenario().resources) {
+      chart.categories.push_back(abridged(resource.listing->name));
+    }
+    series.y = tasks;
+    return chart;
+  }
+  chart.x_label = "Resources, busiest first";
+  std::ranges::sort(tasks, std::greater{});
+  const std::size_t points = std::min(tasks.size(), kMostRanks);
+  for (std::size_t point = 0; point < points; ++point) {
+    const std::size_t rank = point * (tasks.size() - 1) / (points - 1);
+    series.x.push_back(static_cast<double>(rank + 1));
+    series.y.push_back(tasks[rank]);
+  }
+  return chart;
+}
+
+formats::Section outcome_section(const Sample& sample, const Summary& summary) {
+  formats::Section section{.title = "What became of the tasks",
+                           .blocks = {outcome_chart(summary), resource_chart(sample)}};
+  if (const auto rows = missed_table(sample, kMostPageRows); !rows.empty()) {
+    section.blocks.emplace_back(formats::Table{"Why tasks were missed", rows});
+  }
+  return section;
+}
+
+formats::Section market_section(const Sample& sample, const Summary& /*summary*/) {
+  const Scenario& scenario = sample.scenario();
+  formats::Section section{
+      .title = "Price and load",
+      .note = fmt::format("Each point is the mean over 1/{} of the run.", kHistoryPoints)};
+  std::vector<NamedHistory> histories;
+  const bool few = scenario.resources.size() <= kMostResourceLines;
+  if (!few) {
+    section.note += " The whole grid is the mean by cores; beside it are the busiest resources.";
+    histories.push_back({"Whole grid", grid_history(scenario, sample.results())});
+  }
+  for (const std::size_t place : busiest_resources(sample, few ? kMostResourceLines : 2)) {
+    histories.push_back({abridged(scenario.resources[place].listing->name),
+                         resource_history(scenario, sample.results(), place)});
+  }
+  section.blocks = {price_chart("Price over time", histories),
+                    load_chart("Load over time", histories)};
+  return section;
+}
+
+formats::Section resource_section(const Sample& sample, const Summary& /*summary*/) {
+  const std::size_t count = sample.scenario().resources.size();
+  return {.title = "Resources",
+          .note = count > kMostPageRows
+                      ? fmt::format("The busiest {} of {}.", kMostPageRows, counted(count, "resource"))
+                      : "",
+          .blocks = {formats::Table{.rows = resource_table(sample, kMostPageRows)}}};
+}
+
+formats::Section measure_section(const Sample& /*sample*/, const Summary& summary) {
+  formats::Table table{.rows = {{"Measure", "Value", "Definition"}}};
+  for (const Measure& measure : all_measures()) {
+    table.rows.push_back({measure.heading(), measure.show(summary[table.rows.size() - 1]),
+                          std::string(measure.definition)});
+  }
+  return {.title = "Measures", .blocks = {table}};
+}
+
+formats::Section settings_section(const Sample& sample, const Summary& /*summary*/) {
+  const Scenario& scenario = sample.scenario();
+  formats::Section section{
+      .title = "Settings",
+      .note = fmt::format("With {}, 'gridmarket sim resolved.toml' repeats this run.",
+                          program_version()),
+      .blocks = {settings_block("resolved.toml", scenario.resolved)}};
+  if (!scenario.notices.empty()) {
+    section.blocks.emplace_back(
+        settings_block("Notices", fmt::to_string(fmt::join(scenario.notices, "\n"))));
+  }
+  return section;
+}
+
+/// In the page's order. One that has nothing to show for a run returns no blocks.
+constexpr std::array kRunSections{headline_section, outcome_section, market_section,
+                                  resource_section, measure_section, settings_section};
+
+}  // namespace
+
+formats::Page run_page(const Sample& sample, const Summary& summary) {
+  formats::Page page{.title = "A simulated market", .subtitle = describe_run(sample.scenario())};
+  for (const auto section : kRunSections) {
+    page.sections.push_back(section(sample, summary));
+  }
+  return page;
+}
+
+std::string run_text(const Sample& sample, const Summary& summary) {
+  std::vector<formats::TextRow> measures;
+  for (const Measure& measure : all_measures()) {
+    measures.push_back({measure.heading(), measure.show(summary[measures.size()])});
+  }
+  std::string text = describe_run(sample.scenario()) + "\n\n" + formats::text_table(measures);
+  if (const auto rows = missed_table(sample, kMostTerminalRows); !rows.empty()) {
+    text += '\n' + formats::text_table(rows);
+  }
+  if (sample.scenario().resources.size() <= kMostTerminalRows) {
+    text += '\n' + formats::text_table(resource_table(sample, kMostTerminalRows));
+  }
+  return text;
+}
+
+formats::Verbatim settings_block(std::string title, const std::string& resolved) {
+  return {std::move(title), abridged(resolved, kLongestSettings)};
+}
+
+}  // namespace gridmarket::sims
