@@ -57,54 +57,15 @@ class DraftFolder {
   std::vector<std::filesystem::path> made_;
 };
 
-void write_draft(const OutFile& file, const DraftFolder& drafts,
-                 const std::filesystem::path& folder) {
-  std::ofstream out(drafts / file.name, std::ios::binary);
-  file.write(out);
-  out.close();
-  if (!out) {
-    throw std::system_error(errno, std::generic_category(),
-                            fmt::format("cannot write '{}'", (folder / file.name).string()));
-  }
-}
-
-}  // namespace
-
-OutFolder::OutFolder(std::filesystem::path path, std::string command, std::vector<OutFile> files,
-                     const std::vector<std::filesystem::path>& inputs)
-    : path_(std::move(path)), command_(std::move(command)), files_(std::move(files)) {
-  const DraftFolder trial(path_);
-  // The manifest moves in first, so that no file of ours is ever there without it.
-  files_.insert(files_.begin(), manifest());
-  const std::vector<std::string> earlier = earlier_results();
-  for (const OutFile& file : files_) {
-    const std::filesystem::path target = path_ / file.name;
-    const auto status = symlink_status(target);
-    const auto is_target = [&](const std::filesystem::path& input) {
-      std::error_code absent;
-      return equivalent(input, target, absent);
-    };
-    if (std::ranges::any_of(inputs, is_target)) {
-      throw InputError("the results would replace this input; choose another --out folder")
-          .at(target.string());
-    }
-    if (exists(status) && (!is_regular_file(status) || std::ranges::count(earlier, file.name) == 0)) {
-      throw InputError(fmt::format("not a result of 'gridmarket {}', so it will not be replaced; "
-                                   "move it, or choose another --out folder",
-                                   command_))
-          .at(target.string());
-    }
-  }
-}
-
-std::vector<std::string> OutFolder::earlier_results() const {
-  if (!is_regular_file(path_ / kManifest)) {
+std::vector<std::string> earlier_results(const std::filesystem::path& manifest,
+                                         const std::string& command) {
+  if (!is_regular_file(manifest)) {
     return {};
   }
   try {
-    const auto manifest = nlohmann::json::parse(std::ifstream(path_ / kManifest));
-    if (manifest.at("command") == "gridmarket " + command_) {
-      return manifest.at("files");
+    const auto json = nlohmann::json::parse(std::ifstream(manifest));
+    if (json.at("command") == command) {
+      return json.at("files");
     }
     return {};
   } catch (const nlohmann::json::exception&) {
@@ -112,29 +73,67 @@ std::vector<std::string> OutFolder::earlier_results() const {
   }
 }
 
-OutFile OutFolder::manifest() const {
-  std::vector<std::string> names{kManifest};
-  for (const OutFile& file : files_) {
-    names.push_back(file.name);
+void refuse_if_input(const std::filesystem::path& target, Inputs inputs) {
+  for (const std::filesystem::path& input : inputs) {
+    if (std::error_code absent; equivalent(input, target, absent)) {
+      throw InputError("the results would replace this input; choose another --out folder")
+          .at(target.string());
+    }
   }
-  const nlohmann::ordered_json json{
-      {"version", GRIDMARKET_VERSION}, {"command", "gridmarket " + command_}, {"files", names}};
-  return {kManifest, [text = json.dump(2)](std::ostream& out) { out << text << '\n'; }};
 }
 
-void OutFolder::publish() const {
+}  // namespace
+
+FolderClaim::FolderClaim(std::filesystem::path path, std::string_view command,
+                         std::vector<std::string> names, Inputs inputs)
+    : path_(std::move(path)), command_(fmt::format("gridmarket {}", command)), names_(std::move(names)) {
+  const DraftFolder trial(path_);
+  names_.emplace_back(kManifest);
+  const std::vector<std::string> earlier = earlier_results(path_ / kManifest, command_);
+  for (const std::string& name : names_) {
+    const std::filesystem::path target = path_ / name;
+    refuse_if_input(target, inputs);
+    const auto status = symlink_status(target);
+    if (exists(status) && !(is_regular_file(status) && std::ranges::count(earlier, name) > 0)) {
+      throw InputError(fmt::format("not a result of '{}', so it will not be replaced; "
+                                   "move it, or choose another --out folder",
+                                   command_))
+          .at(target.string());
+    }
+  }
+}
+
+void FolderClaim::publish(const Writer& write) const {
   const DraftFolder drafts(path_);
-  std::vector<std::future<void>> writing;
-  writing.reserve(files_.size());
-  for (const OutFile& file : files_) {
-    writing.push_back(std::async(std::launch::async, [&] { write_draft(file, drafts, path_); }));
+  const auto write_draft = [&](std::size_t place) {
+    std::ofstream out(drafts / names_[place], std::ios::binary);
+    if (names_[place] == kManifest) {
+      out << manifest();
+    } else {
+      write(out, place);
+    }
+    out.close();
+    if (!out) {
+      throw std::system_error(errno, std::generic_category(), (path_ / names_[place]).string());
+    }
+  };
+  std::vector<std::future<void>> writing(names_.size());
+  for (std::size_t place = 0; place < names_.size(); ++place) {
+    writing[place] = std::async(std::launch::async, write_draft, place);
   }
   for (std::future<void>& written : writing) {
     written.get();
   }
-  for (const OutFile& file : files_) {
-    rename(drafts / file.name, path_ / file.name);
+  // Backwards, so that no file of ours is ever there without the manifest.
+  for (auto name = names_.rbegin(); name != names_.rend(); ++name) {
+    rename(drafts / *name, path_ / *name);
   }
+}
+
+std::string FolderClaim::manifest() const {
+  const nlohmann::ordered_json json{
+      {"version", GRIDMARKET_VERSION}, {"command", command_}, {"files", names_}};
+  return json.dump(2) + '\n';
 }
 
 std::string program_version() {

@@ -1,0 +1,247 @@
+#include "sims/report/study_report.hpp"
+
+#include <fmt/format.h>
+#include <boost/algorithm/string/replace.hpp>
+
+#include "sims/output/out_folder.hpp"
+#include "sims/report/run_report.hpp"
+#include "sims/report/run_tables.hpp"
+
+namespace gridmarket::sims {
+namespace {
+
+using MeasureKeys = std::span<const char* const>;
+
+constexpr std::array kChartedMeasures{
+    "on_time_percent", "work_on_time_percent",     "mean_cost",           "revenue",
+    "mean_price",      "price_volatility_percent", "mean_wait",           "mean_slowdown",
+    "utilisation_percent", "balance",              "fairness",            "messages_per_task"};
+constexpr std::array kTabledMeasures{"on_time_percent", "work_on_time_percent", "mean_cost",
+                                     "mean_slowdown", "messages_per_task"};
+constexpr std::array kComparedMeasures{"on_time_percent", "mean_cost"};
+
+constexpr std::size_t kMostCaseRows = 200;
+constexpr std::size_t kMostCurvePoints = 200;
+
+/// At most `most` of the items, evenly spaced from the first to the last.
+template <class Item>
+std::vector<Item> thinned(const std::vector<Item>& items, std::size_t most) {
+  if (items.size() <= most) {
+    return items;
+  }
+  std::vector<Item> kept(most);
+  for (std::size_t place = 0; place < most; ++place) {
+    kept[place] = items[place * (items.size() - 1) / (most - 1)];
+  }
+  return kept;
+}
+
+/// The cases to draw, by policy.
+std::vector<std::vector<std::size_t>> charted_curves(const Design& design) {
+  auto curves = design.curves();
+  curves.resize(std::min(curves.size(), design.sweep() ? formats::kMostSeries : kMostResourceBars));
+  for (std::vector<std::size_t>& curve : curves) {
+    curve = thinned(curve, kMostCurvePoints);
+  }
+  return curves;
+}
+
+/// A curve for each policy, or without a sweep, a bar.
+formats::Chart measure_chart(const Findings& findings, const char* key, Statistic statistic) {
+  const Design& design = findings.study.design();
+  const std::size_t place = measure_place(key);
+  const Measure& measure = all_measures()[place];
+  const bool paired = statistic == &CaseFindings::differences;
+  formats::Chart chart{.title = fmt::format("{}{}", measure.label, paired ? ": difference" : ""),
+                       .y_label = measure.heading()};
+  const auto estimate_of = [&](std::size_t which) {
+    const std::vector<Estimate>& estimates = findings.cases[which].*statistic;
+    return estimates.empty() ? Estimate{0, 0} : estimates[place];
+  };
+  std::vector<Estimate> bars;
+  for (const std::vector<std::size_t>& curve : charted_curves(design)) {
+    const std::string policy = abridged(design.policy_of(curve.front()));
+    if (design.sweep() == nullptr) {
+      chart.categories.push_back(policy);
+      bars.push_back(estimate_of(curve.front()));
+      continue;
+    }
+    std::vector<Estimate> estimates(curve.size());
+    std::ranges::transform(curve, estimates.begin(), estimate_of);
+    formats::Series& series = chart.series.emplace_back(estimate_series(policy, estimates));
+    for (const std::size_t which : curve) {
+      series.x.push_back(design.point_of(which));
+    }
+    chart.x_label = design.sweep()->key;
+  }
+  if (!bars.empty()) {
+    chart.series = {estimate_series("Mean", bars)};
+  }
+  return chart;
+}
+
+void add_measure_charts(formats::Section& section, const Findings& findings, MeasureKeys keys,
+                        Statistic statistic) {
+  for (const char* key : keys) {
+    section.blocks.emplace_back(measure_chart(findings, key, statistic));
+  }
+}
+
+/// Only the heading, if no case has the statistic.
+std::vector<formats::TextRow> case_table(const Findings& findings, Statistic statistic,
+                                         std::size_t most) {
+  const Design& design = findings.study.design();
+  std::vector<formats::TextRow> rows(1);
+  for (const Axis& axis : design.axes()) {
+    rows.front().push_back(axis.key);
+  }
+  for (const char* key : kTabledMeasures) {
+    rows.front().push_back(all_measures()[measure_place(key)].heading());
+  }
+  for (std::size_t which = 0; which < design.case_count() && rows.size() <= most; ++which) {
+    const std::vector<Estimate>& estimates = findings.cases[which].*statistic;
+    if (estimates.empty()) {
+      continue;
+    }
+    formats::TextRow& row = rows.emplace_back();
+    for (const std::string& value : design.values_of(which)) {
+      row.push_back(abridged(value));
+    }
+    for (const char* key : kTabledMeasures) {
+      const std::size_t place = measure_place(key);
+      row.push_back(show_estimate(estimates[place], all_measures()[place].decimals));
+    }
+  }
+  return rows;
+}
+
+formats::Table case_block(const Findings& findings, Statistic statistic) {
+  auto rows = case_table(findings, statistic, kMostCaseRows);
+  const bool full = rows.size() > kMostCaseRows;
+  return {full ? fmt::format("The first {} cases; the CSV files have all", kMostCaseRows) : "",
+          std::move(rows)};
+}
+
+std::string describe_study(const Study& study) {
+  return fmt::format("{}, {} from {}: means with 95% confidence intervals",
+                     counted(study.design().case_count(), "case"), counted(study.seeds(), "seed"),
+                     study.first().seed);
+}
+
+std::string describe_baseline(const Design& design) {
+  const std::string policy = design.policy_of(0);
+  const bool one_policy = design.curves().size() == 1;
+  return fmt::format("Differences from {}, paired seed by seed",
+                     abridged(one_policy ? design.name_of(0) : policy));
+}
+
+formats::Section mean_section(const Findings& findings) {
+  const Design& design = findings.study.design();
+  formats::Section section{.title = "Measures"};
+  if (const std::size_t drawn = charted_curves(design).size(); drawn < design.curves().size()) {
+    section.note = fmt::format("The figures show the first {} of {} policies.", drawn,
+                               design.curves().size());
+  }
+  add_measure_charts(section, findings, kChartedMeasures, &CaseFindings::means);
+  section.blocks.emplace_back(case_block(findings, &CaseFindings::means));
+  return section;
+}
+
+formats::Section difference_section(const Findings& findings) {
+  const Design& design = findings.study.design();
+  if (design.case_count() == 1) {
+    return {};
+  }
+  formats::Section section{.title = describe_baseline(design),
+                           .note = "An interval that includes 0 shows no difference."};
+  add_measure_charts(section, findings, kComparedMeasures, &CaseFindings::differences);
+  section.blocks.emplace_back(case_block(findings, &CaseFindings::differences));
+  return section;
+}
+
+formats::Section history_section(const Findings& findings) {
+  const Design& design = findings.study.design();
+  formats::Section section{
+      .title = "Price and load",
+      .note = fmt::format("The grid's means by cores, at seed {}", findings.study.first().seed)};
+  const auto curves = design.curves();
+  std::vector<NamedHistory> histories;
+  if (curves.size() == 1) {
+    for (const std::size_t which : thinned(curves.front(), formats::kMostSeries / 2)) {
+      histories.push_back({abridged(design.name_of(which)), findings.outcomes[which][0].history});
+    }
+  } else {
+    for (const auto& curve : std::span(curves).first(std::min(curves.size(), formats::kMostSeries))) {
+      histories.push_back(
+          {abridged(design.policy_of(curve.back())), findings.outcomes[curve.back()][0].history});
+    }
+    if (design.sweep() != nullptr) {
+      section.note += fmt::format(" and {} {}", design.sweep()->key, design.point_of(curves[0].back()));
+    }
+  }
+  section.note += '.';
+  section.blocks = {price_chart("Price over time", histories),
+                    load_chart("Load over time", histories)};
+  return section;
+}
+
+std::string shell_word(const std::string& text) {
+  return '\'' + boost::replace_all_copy(text, "'", "'\\''") + '\'';
+}
+
+}  // namespace
+
+formats::Page study_page(const Findings& findings) {
+  std::string title = "A study";
+  for (const Axis& axis : findings.study.design().axes()) {
+    title += (title == "A study" ? " of " : " and ") + axis.key;
+  }
+  return {.title = abridged(title),
+          .subtitle = describe_study(findings.study),
+          .sections = {mean_section(findings), difference_section(findings),
+                       history_section(findings), study_settings(findings.study)}};
+}
+
+std::string study_text(const Findings& findings) {
+  const Design& design = findings.study.design();
+  std::string text = describe_study(findings.study) + "\n\n" +
+                     formats::text_table(case_table(findings, &CaseFindings::means, kMostCases));
+  if (design.case_count() > 1) {
+    text += '\n' + describe_baseline(design) + "\n\n" +
+            formats::text_table(case_table(findings, &CaseFindings::differences, kMostCases));
+  }
+  return text;
+}
+
+std::string show_estimate(const Estimate& estimate, int decimals) {
+  const std::string mean = readable(estimate.mean, decimals);
+  return std::isnan(estimate.margin) ? mean : mean + " ± " + readable(estimate.margin, decimals);
+}
+
+formats::Series estimate_series(std::string name, std::span<const Estimate> estimates) {
+  formats::Series series{.name = std::move(name)};
+  for (const Estimate& estimate : estimates) {
+    series.y.push_back(estimate.mean);
+    series.margin.push_back(estimate.margin);
+  }
+  return series;
+}
+
+formats::Section study_settings(const Study& study) {
+  std::string command = fmt::format("gridmarket study resolved.toml --seeds {}", study.seeds());
+  // They are in the file already, but only on the command line do they outrank a varied preset.
+  for (const std::string& setting : study.changes().settings) {
+    if (setting.starts_with("market.")) {
+      command += " \\\n  --set " + shell_word(setting);
+    }
+  }
+  for (const Axis& axis : study.design().axes()) {
+    command += " \\\n  --vary " + shell_word(fmt::format("{}={}", axis.key, fmt::join(axis.values, ",")));
+  }
+  return {.title = "Settings",
+          .note = fmt::format("With {}, these repeat the study.", program_version()),
+          .blocks = {settings_block("Command", command),
+                     settings_block("resolved.toml", study.first().resolved)}};
+}
+
+}  // namespace gridmarket::sims

@@ -1,0 +1,80 @@
+#include "sims/study/conduct.hpp"
+
+#include <atomic>
+#include <future>
+#include <mutex>
+
+#include "sims/study/journal.hpp"
+
+namespace gridmarket::sims {
+namespace {
+
+void perform_on_threads(std::size_t threads, const Study& study, std::span<const RunId> runs,
+                        const Deliver& deliver) {
+  std::atomic<std::size_t> next = 0;
+  std::mutex delivering;
+  const auto work = [&] {
+    try {
+      for (std::size_t place = next++; place < runs.size(); place = next++) {
+        RunOutcome outcome = study.perform(runs[place]);
+        const std::lock_guard lock(delivering);
+        deliver(std::move(outcome));
+      }
+    } catch (...) {
+      next = runs.size();
+      throw;
+    }
+  };
+  std::vector<std::future<void>> workers(std::min(threads, runs.size()));
+  for (std::future<void>& worker : workers) {
+    worker = std::async(std::launch::async, work);
+  }
+  for (std::future<void>& worker : workers) {
+    worker.get();
+  }
+}
+
+/// Seed by seed, so that a case that cannot run stops the study early.
+std::vector<RunId> missing_runs(const Study& study, const Outcomes& outcomes) {
+  std::vector<RunId> missing;
+  for (std::size_t repeat = 0; repeat < study.seeds(); ++repeat) {
+    for (std::size_t which = 0; which < outcomes.size(); ++which) {
+      if (outcomes[which][repeat].summary.empty()) {
+        missing.push_back({which, repeat});
+      }
+    }
+  }
+  return missing;
+}
+
+}  // namespace
+
+Performer on_threads(unsigned threads) {
+  const unsigned cores = std::max(1U, std::thread::hardware_concurrency());
+  return std::bind_front(perform_on_threads, threads == 0 ? cores : threads);
+}
+
+Outcomes conduct(const Study& study, const Performer& performer, StudyJournal* journal,
+                 const std::function<void(std::size_t)>& progress) {
+  Outcomes outcomes(study.design().case_count(), std::vector<RunOutcome>(study.seeds()));
+  const auto keep = [&](RunOutcome outcome) {
+    if (const RunId run = outcome.id; run.repeat < study.seeds()) {
+      outcomes.at(run.which)[run.repeat] = std::move(outcome);
+    }
+  };
+  if (journal != nullptr) {
+    std::ranges::for_each(journal->earlier(), keep);
+  }
+  const std::vector<RunId> missing = missing_runs(study, outcomes);
+  std::size_t done = study.run_count() - missing.size();
+  performer(study, missing, [&](RunOutcome outcome) {
+    if (journal != nullptr) {
+      journal->add(outcome);
+    }
+    keep(std::move(outcome));
+    progress(++done);
+  });
+  return outcomes;
+}
+
+}  // namespace gridmarket::sims

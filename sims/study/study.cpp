@@ -1,0 +1,96 @@
+#include "sims/study/study.hpp"
+
+#include <fmt/format.h>
+#include <boost/container_hash/hash.hpp>
+
+#include "protocols/archive.hpp"
+#include "sims/output/out_folder.hpp"
+#include "sims/report/run_report.hpp"
+#include "sims/simulate.hpp"
+
+namespace gridmarket::sims {
+namespace {
+
+void mix_into(std::uint64_t& fingerprint, std::string_view bytes) {
+  boost::hash_combine(fingerprint, std::hash<std::string_view>{}(bytes));
+}
+
+/// The tasks count too, because a log can change under the same name.
+std::string scenario_bytes(const Scenario& scenario) {
+  std::string bytes;
+  WireWriter out(bytes);
+  out(scenario.resolved);
+  for (const TaskSpec& task : scenario.tasks) {
+    out(task.user, task.cores, task.submit, task.length, task.estimate, task.deadline, task.budget,
+        task.bid, task.brief);
+  }
+  return bytes;
+}
+
+template <class Value>
+void add_missing(std::vector<Value>& all, const std::vector<Value>& more) {
+  for (const Value& value : more) {
+    if (std::ranges::find(all, value) == all.end()) {
+      all.push_back(value);
+    }
+  }
+}
+
+}  // namespace
+
+Study::Study(ScenarioSource source, Changes changes, Design design, std::size_t seeds)
+    : source_(std::move(source)),
+      changes_(std::move(changes)),
+      design_(std::move(design)),
+      seeds_(seeds) {
+  if (const std::size_t most = kMostRuns / design_.case_count(); seeds < 1 || seeds > most) {
+    throw InputError(
+        fmt::format("--seeds must be from 1 to {}: a study has at most {} runs", most, kMostRuns));
+  }
+  first_ = source_.outline(changes_of(0));
+  mix_into(fingerprint_, program_version());
+  for (const Measure& measure : all_measures()) {
+    mix_into(fingerprint_, measure.key);
+  }
+  for (std::size_t which = 0; which < design_.case_count(); ++which) {
+    const Scenario scenario = scenario_of({which, 0});
+    mix_into(fingerprint_, design_.name_of(which));
+    mix_into(fingerprint_, scenario_bytes(scenario));
+    add_missing(first_.inputs, scenario.inputs);
+    add_missing(first_.notices, scenario.notices);
+  }
+}
+
+Changes Study::changes_of(std::size_t which) const {
+  Changes changes = changes_;
+  const std::vector<std::string> varied = design_.settings_of(which);
+  changes.settings.insert(changes.settings.end(), varied.begin(), varied.end());
+  return changes;
+}
+
+Scenario Study::scenario_of(RunId run) const {
+  Changes changes = changes_of(run.which);
+  changes.seed = seed_of(run);
+  return source_.build(changes);
+}
+
+RunOutcome Study::perform(RunId run) const try {
+  const Scenario scenario = scenario_of(run);
+  const bool charted = run.repeat == 0;
+  const Results results = simulate(scenario, {.keep_prices = charted});
+  const Sample sample(scenario, results);
+  RunOutcome outcome{.id = run, .summary = summarise(sample)};
+  if (scenario.resources.size() <= kMostResourceBars) {
+    outcome.on_time_by_resource = sample.on_time_by_resource();
+  }
+  if (charted) {
+    outcome.history = grid_history(scenario, results);
+  }
+  return outcome;
+} catch (const InputError& error) {
+  std::vector<std::string> place = design_.settings_of(run.which);
+  place.push_back(fmt::format("seed {}", seed_of(run)));
+  throw error.at(fmt::to_string(fmt::join(place, ", ")));
+}
+
+}  // namespace gridmarket::sims

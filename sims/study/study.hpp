@@ -1,0 +1,66 @@
+// A study before it runs: a scenario, the cases made of it, and the seeds that they all share.
+#pragma once
+
+#include "sims/report/history.hpp"
+#include "sims/output/measures.hpp"
+#include "sims/scenario/load.hpp"
+#include "sims/study/design.hpp"
+
+namespace gridmarket::sims {
+
+inline constexpr std::size_t kMostRuns = 1'000'000;
+
+struct RunId {
+  /// A case of the design.
+  std::size_t which = 0;
+  /// Counted from 0; the run's seed is this much above the study's first.
+  std::size_t repeat = 0;
+
+  auto operator<=>(const RunId&) const = default;
+  GRIDMARKET_FIELDS(which, repeat)
+};
+
+/// All that a study keeps of a run.
+struct RunOutcome {
+  RunId id;
+  Summary summary;
+  /// Only for a grid small enough to chart each resource.
+  std::vector<double> on_time_by_resource;
+  /// Of the whole grid, and only for a case's first seed.
+  History history;
+
+  GRIDMARKET_FIELDS(id, summary, on_time_by_resource, history)
+};
+
+class Study {
+ public:
+  /// Builds every case once, so that bad input throws InputError before any run.
+  Study(ScenarioSource source, Changes changes, Design design, std::size_t seeds);
+
+  const Design& design() const { return design_; }
+  const Changes& changes() const { return changes_; }
+  std::size_t seeds() const { return seeds_; }
+  std::size_t run_count() const { return design_.case_count() * seeds_; }
+  std::uint64_t seed_of(RunId run) const { return first_.seed + run.repeat; }
+
+  /// The first case at the first seed, without its tasks, and with all cases' inputs and notices.
+  const Scenario& first() const { return first_; }
+  /// Tells apart studies whose runs would differ. The number of seeds is no part of it.
+  std::uint64_t fingerprint() const { return fingerprint_; }
+
+  Scenario scenario_of(RunId run) const;
+  /// Any number of threads may call it at once. Its InputError names the case and the seed.
+  RunOutcome perform(RunId run) const;
+
+ private:
+  Changes changes_of(std::size_t which) const;
+
+  ScenarioSource source_;
+  Changes changes_;
+  Design design_;
+  std::size_t seeds_;
+  Scenario first_;
+  std::uint64_t fingerprint_ = 0;
+};
+
+}  // namespace gridmarket::sims
