@@ -7,6 +7,9 @@
 
 namespace gridmarket::cli {
 
+Command demo_command();
+Command sim_command();
+Command study_command();
 Command trace_command();
 Command match_command();
 Command slurm_step_command();

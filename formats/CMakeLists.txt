@@ -8,7 +8,6 @@ gridmarket_layer(formats)
 target_link_libraries(gridmarket_formats
   PUBLIC gridmarket::market nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus)
 target_link_libraries(gridmarket_formats PRIVATE ${LIBCSV} LibArchive::LibArchive pugixml::pugixml)
-target_link_libraries(gridmarket_formats PRIVATE pugixml::pugixml)
 
 find_file(D3_SCRIPT d3.min.js PATHS /usr/share/nodejs/d3/dist REQUIRED)
 gridmarket_embed(gridmarket_formats d3_js ${D3_SCRIPT})

@@ -22,7 +22,7 @@ std::vector<TextColumn> measure_columns(const std::vector<TextRow>& rows) {
   for (const TextRow& row : rows) {
     columns.resize(std::max(columns.size(), row.size()));
     for (std::size_t i = 0; i < row.size(); ++i) {
-      const bool is_number = row[i].find_first_not_of("0123456789.,-+% ") == std::string::npos;
+      const bool is_number = row[i].find_first_not_of("0123456789.,-+% ±") == std::string::npos;
       columns[i].width = std::max(columns[i].width, code_points(row[i]));
       columns[i].numeric &= is_number || &row == &rows.front();
     }
