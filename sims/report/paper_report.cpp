@@ -117,7 +117,7 @@ Study paper_study() {
   for (const PaperSystem& system : kPaperSystems) {
     presets.values.emplace_back(system.preset);
   }
-  return {ScenarioSource::of_text("dirssg.toml", std::string(embedded::dirssg_toml())), {},
+  return {ScenarioSource::of_text("dirssg.toml", embedded::dirssg_toml()), {},
           Design({presets}), kPaperSeeds};
 }
 
