@@ -4,12 +4,8 @@ namespace gridmarket::cli {
 
 std::vector<Command> all_commands() {
   return {
-      demo_command(),
-      sim_command(),
-      study_command(),
-      trace_command(),
-      match_command(),
-      slurm_step_command(),
+      demo_command(),  sim_command(),   study_command(),
+      trace_command(), match_command(), slurm_step_command(),
   };
 }
 

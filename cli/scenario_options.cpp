@@ -32,7 +32,8 @@ void print_notices(const std::vector<std::string>& notices) {
 void print_report_path(const std::filesystem::path& folder) {
   // The line should follow the results where both streams go to one place.
   std::fflush(stdout);
-  fmt::print(stderr, "\nThe report is in {}\n", (folder / "report.html").lexically_normal().string());
+  fmt::print(stderr, "\nThe report is in {}\n",
+             (folder / "report.html").lexically_normal().string());
 }
 
 }  // namespace gridmarket::cli

@@ -49,12 +49,17 @@ void write_run_csv(std::ostream& out, const FinishedRun& run) {
 }
 
 constexpr auto kRunFiles = std::to_array<RunFolder::File>({
-    {"summary.json", [](std::ostream& out, const FinishedRun& run) { out << sims::summary_json(run.summary); }},
+    {"summary.json",
+     [](std::ostream& out, const FinishedRun& run) { out << sims::summary_json(run.summary); }},
     {"tasks.csv", write_run_csv<sims::write_tasks>},
     {"prices.csv", write_run_csv<sims::write_prices>},
     {"ledger.csv", write_run_csv<sims::write_ledger>},
-    {"report.html", [](std::ostream& out, const FinishedRun& run) { out << page_html(run_page(run.sample, run.summary)); }},
-    {"resolved.toml", [](std::ostream& out, const FinishedRun& run) { out << run.sample.scenario().resolved; }},
+    {"report.html",
+     [](std::ostream& out, const FinishedRun& run) {
+       out << page_html(run_page(run.sample, run.summary));
+     }},
+    {"resolved.toml",
+     [](std::ostream& out, const FinishedRun& run) { out << run.sample.scenario().resolved; }},
 });
 
 int run_sim(const SimOptions& options) {

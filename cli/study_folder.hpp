@@ -17,8 +17,12 @@ inline constexpr auto kStudyFiles = std::to_array<StudyFolder::File>({
     {"runs.csv", sims::write_runs},
     {"summary.csv", sims::write_means},
     {"differences.csv", sims::write_differences},
-    {"report.html", [](std::ostream& out, const sims::Findings& findings) { out << page_html(page(findings)); }},
-    {"resolved.toml", [](std::ostream& out, const sims::Findings& findings) { out << findings.study.first().resolved; }},
+    {"report.html",
+     [](std::ostream& out, const sims::Findings& findings) { out << page_html(page(findings)); }},
+    {"resolved.toml",
+     [](std::ostream& out, const sims::Findings& findings) {
+       out << findings.study.first().resolved;
+     }},
 });
 
 /// `journal` may be null.

@@ -17,7 +17,7 @@ nlohmann::json block_json(const Tiles& block) {
   return {{"kind", "tiles"}, {"tiles", block.tiles}};
 }
 
-nlohmann::json block_json(const Table& block) {
+nlohmann::json block_json(const Sheet& block) {
   return {{"kind", "table"}, {"title", block.title}, {"rows", block.rows}};
 }
 
@@ -53,8 +53,8 @@ std::string page_json(const Page& page) {
   }
   const nlohmann::json json{
       {"title", page.title}, {"subtitle", page.subtitle}, {"sections", sections}};
-  return boost::replace_all_copy(json.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace),
-                                 "<", "\\u003c");
+  return boost::replace_all_copy(
+      json.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace), "<", "\\u003c");
 }
 
 std::string page_html(const Page& page) {

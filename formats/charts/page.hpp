@@ -14,7 +14,7 @@ struct Tiles {
   std::vector<std::pair<std::string, std::string>> tiles;
 };
 
-struct Table {
+struct Sheet {
   std::string title;
   /// The first row is the heading.
   std::vector<TextRow> rows;
@@ -48,7 +48,7 @@ struct Chart {
 /// Charts beyond this many series repeat their colours, and no one could read them.
 inline constexpr std::size_t kMostSeries = 10;
 
-using Block = std::variant<Tiles, Table, Verbatim, Chart>;
+using Block = std::variant<Tiles, Sheet, Verbatim, Chart>;
 
 /// A section without blocks is left out.
 struct Section {

@@ -32,7 +32,9 @@ double revenue_of(const Sample& sample) {
 }
 
 double mean_cost(const Sample& sample) {
-  const auto cost = [](const Fate& fate) { return fate.on_time() ? fate.result.cost.credits() : 0; };
+  const auto cost = [](const Fate& fate) {
+    return fate.on_time() ? fate.result.cost.credits() : 0;
+  };
   return ratio(sample.sum(cost), sample.count(Outcome::kOnTime));
 }
 

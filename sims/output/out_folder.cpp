@@ -86,7 +86,9 @@ void refuse_if_input(const std::filesystem::path& target, Inputs inputs) {
 
 FolderClaim::FolderClaim(std::filesystem::path path, std::string_view command,
                          std::vector<std::string> names, Inputs inputs)
-    : path_(std::move(path)), command_(fmt::format("gridmarket {}", command)), names_(std::move(names)) {
+    : path_(std::move(path)),
+      command_(fmt::format("gridmarket {}", command)),
+      names_(std::move(names)) {
   const DraftFolder trial(path_);
   names_.emplace_back(kManifest);
   const std::vector<std::string> earlier = earlier_results(path_ / kManifest, command_);

@@ -49,7 +49,8 @@ class OutFolder {
       : files_(files), claim_(std::move(path), command, names(), inputs) {}
 
   void publish(const Product& product) const {
-    claim_.publish([&](std::ostream& out, std::size_t place) { files_[place].write(out, product); });
+    claim_.publish(
+        [&](std::ostream& out, std::size_t place) { files_[place].write(out, product); });
   }
 
  private:

@@ -102,7 +102,7 @@ std::pair<std::string_view, Duration> time_unit(std::span<const NamedHistory> hi
 }
 
 formats::Chart history_chart(formats::Chart chart, std::span<const NamedHistory> histories,
-                             std::vector<double> History::*values) {
+                             std::vector<double> History::* values) {
   const auto [unit, length] = time_unit(histories);
   chart.x_label = fmt::format("Time ({})", unit);
   for (const auto& [name, history] : histories) {

@@ -44,7 +44,8 @@ formats::TextRow system_row(std::string label, Cell cell) {
 }
 
 formats::TextRow system_heading(std::string label) {
-  return system_row(std::move(label), [](std::size_t which) { return kPaperSystems[which].preset; });
+  return system_row(std::move(label),
+                    [](std::size_t which) { return kPaperSystems[which].preset; });
 }
 
 formats::TextRow measure_row(const Findings& findings, std::string_view key) {
@@ -92,7 +93,8 @@ formats::Section fluctuation_section(const Study& study) {
       all.push_back({resource.listing->name, resource_history(scenario, results, all.size())});
     }
     followed.push_back({preset, all.at(kFollowedResource).history});
-    section.blocks.emplace_back(price_chart(fmt::format("Prices under {} (Figure 6)", preset), all));
+    section.blocks.emplace_back(
+        price_chart(fmt::format("Prices under {} (Figure 6)", preset), all));
     section.blocks.emplace_back(load_chart(fmt::format("Loads under {}", preset), all));
   }
   section.blocks.emplace_back(price_chart("Price of R2 (Figure 5)", followed));
@@ -101,7 +103,7 @@ formats::Section fluctuation_section(const Study& study) {
 }
 
 formats::Section comparison_section(const Findings& findings) {
-  formats::Table table{.rows = {system_heading("Measure")}};
+  formats::Sheet table{.rows = {system_heading("Measure")}};
   table.rows.front().emplace_back("Definition");
   for (const Measure& measure : all_measures()) {
     table.rows.push_back(measure_row(findings, measure.key));
@@ -117,8 +119,10 @@ Study paper_study() {
   for (const PaperSystem& system : kPaperSystems) {
     presets.values.emplace_back(system.preset);
   }
-  return {ScenarioSource::of_text("dirssg.toml", embedded::dirssg_toml()), {},
-          Design({presets}), kPaperSeeds};
+  return {ScenarioSource::of_text("dirssg.toml", embedded::dirssg_toml()),
+          {},
+          Design({presets}),
+          kPaperSeeds};
 }
 
 formats::Page paper_page(const Findings& findings) {
@@ -129,19 +133,19 @@ formats::Page paper_page(const Findings& findings) {
 }
 
 std::string paper_text(const Findings& findings) {
-  std::vector<formats::TextRow> rows{
-      system_heading(""), measure_row(findings, "on_time_percent"),
-      system_row("  in the paper", [](std::size_t which) {
-        return readable(kPaperSystems[which].on_time_percent, 1);
-      })};
+  std::vector<formats::TextRow> rows{system_heading(""), measure_row(findings, "on_time_percent"),
+                                     system_row("  in the paper", [](std::size_t which) {
+                                       return readable(kPaperSystems[which].on_time_percent, 1);
+                                     })};
   for (const char* key : {"late", "unplaced", "mean_cost"}) {
     rows.push_back(measure_row(findings, key));
   }
   const std::vector<ResourceSpec>& resources = findings.study.first().resources;
   for (std::size_t place = 0; place < resources.size(); ++place) {
-    rows.push_back(system_row("On time at " + resources[place].listing->name, [&](std::size_t which) {
-      return show_estimate(findings.cases[which].on_time_by_resource[place], 0);
-    }));
+    rows.push_back(
+        system_row("On time at " + resources[place].listing->name, [&](std::size_t which) {
+          return show_estimate(findings.cases[which].on_time_by_resource[place], 0);
+        }));
   }
   return fmt::format("The DIRSS-G experiment\n{}\n\n{}\n{}\n", describe_experiment(findings),
                      formats::text_table(rows), kCalibration);

@@ -64,7 +64,7 @@ formats::Section outcome_section(const Sample& sample, const Summary& summary) {
   formats::Section section{.title = "What became of the tasks",
                            .blocks = {outcome_chart(summary), resource_chart(sample)}};
   if (const auto rows = missed_table(sample, kMostPageRows); !rows.empty()) {
-    section.blocks.emplace_back(formats::Table{"Why tasks were missed", rows});
+    section.blocks.emplace_back(formats::Sheet{"Why tasks were missed", rows});
   }
   return section;
 }
@@ -92,14 +92,14 @@ formats::Section market_section(const Sample& sample, const Summary& /*summary*/
 formats::Section resource_section(const Sample& sample, const Summary& /*summary*/) {
   const std::size_t count = sample.scenario().resources.size();
   return {.title = "Resources",
-          .note = count > kMostPageRows
-                      ? fmt::format("The busiest {} of {}.", kMostPageRows, counted(count, "resource"))
-                      : "",
-          .blocks = {formats::Table{.rows = resource_table(sample, kMostPageRows)}}};
+          .note = count > kMostPageRows ? fmt::format("The busiest {} of {}.", kMostPageRows,
+                                                      counted(count, "resource"))
+                                        : "",
+          .blocks = {formats::Sheet{.rows = resource_table(sample, kMostPageRows)}}};
 }
 
 formats::Section measure_section(const Sample& /*sample*/, const Summary& summary) {
-  formats::Table table{.rows = {{"Measure", "Value", "Definition"}}};
+  formats::Sheet table{.rows = {{"Measure", "Value", "Definition"}}};
   for (const Measure& measure : all_measures()) {
     table.rows.push_back({measure.heading(), measure.show(summary[table.rows.size() - 1]),
                           std::string(measure.definition)});

@@ -23,8 +23,8 @@ std::vector<formats::TextRow> missed_table(const Sample& sample, std::size_t mos
   std::map<Miss, double> counts;
   for (const Fate& fate : sample.fates()) {
     if (!fate.on_time()) {
-      ++counts[{fate.result.outcome, fate.completed() ? "delivered after its deadline"
-                                                      : to_string(fate.result.reason)}];
+      ++counts[{fate.result.outcome,
+                fate.completed() ? "delivered after its deadline" : to_string(fate.result.reason)}];
     }
   }
   if (counts.empty()) {

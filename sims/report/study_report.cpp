@@ -12,10 +12,18 @@ namespace {
 
 using MeasureKeys = std::span<const char* const>;
 
-constexpr std::array kChartedMeasures{
-    "on_time_percent", "work_on_time_percent",     "mean_cost",           "revenue",
-    "mean_price",      "price_volatility_percent", "mean_wait",           "mean_slowdown",
-    "utilisation_percent", "balance",              "fairness",            "messages_per_task"};
+constexpr std::array kChartedMeasures{"on_time_percent",
+                                      "work_on_time_percent",
+                                      "mean_cost",
+                                      "revenue",
+                                      "mean_price",
+                                      "price_volatility_percent",
+                                      "mean_wait",
+                                      "mean_slowdown",
+                                      "utilisation_percent",
+                                      "balance",
+                                      "fairness",
+                                      "messages_per_task"};
 constexpr std::array kTabledMeasures{"on_time_percent", "work_on_time_percent", "mean_cost",
                                      "mean_slowdown", "messages_per_task"};
 constexpr std::array kComparedMeasures{"on_time_percent", "mean_cost"};
@@ -115,7 +123,7 @@ std::vector<formats::TextRow> case_table(const Findings& findings, Statistic sta
   return rows;
 }
 
-formats::Table case_block(const Findings& findings, Statistic statistic) {
+formats::Sheet case_block(const Findings& findings, Statistic statistic) {
   auto rows = case_table(findings, statistic, kMostCaseRows);
   const bool full = rows.size() > kMostCaseRows;
   return {full ? fmt::format("The first {} cases; the CSV files have all", kMostCaseRows) : "",
@@ -139,8 +147,8 @@ formats::Section mean_section(const Findings& findings) {
   const Design& design = findings.study.design();
   formats::Section section{.title = "Measures"};
   if (const std::size_t drawn = charted_curves(design).size(); drawn < design.curves().size()) {
-    section.note = fmt::format("The figures show the first {} of {} policies.", drawn,
-                               design.curves().size());
+    section.note =
+        fmt::format("The figures show the first {} of {} policies.", drawn, design.curves().size());
   }
   add_measure_charts(section, findings, kChartedMeasures, &CaseFindings::means);
   section.blocks.emplace_back(case_block(findings, &CaseFindings::means));
@@ -171,12 +179,14 @@ formats::Section history_section(const Findings& findings) {
       histories.push_back({abridged(design.name_of(which)), findings.outcomes[which][0].history});
     }
   } else {
-    for (const auto& curve : std::span(curves).first(std::min(curves.size(), formats::kMostSeries))) {
+    for (const auto& curve :
+         std::span(curves).first(std::min(curves.size(), formats::kMostSeries))) {
       histories.push_back(
           {abridged(design.policy_of(curve.back())), findings.outcomes[curve.back()][0].history});
     }
     if (design.sweep() != nullptr) {
-      section.note += fmt::format(" and {} {}", design.sweep()->key, design.point_of(curves[0].back()));
+      section.note +=
+          fmt::format(" and {} {}", design.sweep()->key, design.point_of(curves[0].back()));
     }
   }
   section.note += '.';
@@ -236,7 +246,8 @@ formats::Section study_settings(const Study& study) {
     }
   }
   for (const Axis& axis : study.design().axes()) {
-    command += " \\\n  --vary " + shell_word(fmt::format("{}={}", axis.key, fmt::join(axis.values, ",")));
+    command +=
+        " \\\n  --vary " + shell_word(fmt::format("{}={}", axis.key, fmt::join(axis.values, ",")));
   }
   return {.title = "Settings",
           .note = fmt::format("With {}, these repeat the study.", program_version()),

@@ -1,8 +1,8 @@
 // A study before it runs: a scenario, the cases made of it, and the seeds that they all share.
 #pragma once
 
-#include "sims/report/history.hpp"
 #include "sims/output/measures.hpp"
+#include "sims/report/history.hpp"
 #include "sims/scenario/load.hpp"
 #include "sims/study/design.hpp"
 

@@ -34,14 +34,16 @@ TEST_CASE("sim prints its measures, and writes nothing unless asked") {
 
 TEST_CASE("the resolved scenario in sim's folder gives the same files again") {
   const Scratch folder;
-  const Exit first = run_gridmarket({"sim", source_path("examples/dirssg.toml"), "--seed", "5", "--set",
-       "workload.tasks_per_user=8", "--json", "--out", "a"}, folder.path());
+  const Exit first = run_gridmarket({"sim", source_path("examples/dirssg.toml"), "--seed", "5",
+                                     "--set", "workload.tasks_per_user=8", "--json", "--out", "a"},
+                                    folder.path());
   REQUIRE(first.code == 0);
   CHECK(first.out == read_file(folder / "a/summary.json"));
   const Exit second = run_gridmarket({"sim", "a/resolved.toml", "--out", "b"}, folder.path());
   CHECK(second.out.find("seed 5: 200 tasks") != std::string::npos);
   CHECK(second.err.find("b/report.html") != std::string::npos);
-  for (const char* name : {"summary.json", "tasks.csv", "prices.csv", "ledger.csv", "report.html"}) {
+  for (const char* name :
+       {"summary.json", "tasks.csv", "prices.csv", "ledger.csv", "report.html"}) {
     CHECK(read_file(folder / "a" / name) == read_file(folder / "b" / name));
   }
 }
@@ -57,7 +59,8 @@ TEST_CASE("sim refuses bad input with exit 2, and writes over none of its inputs
       {{"sim", "one.toml", "--seed", "-1", "--out", "new"}, "--seed"},
       {{"sim", "one.toml", "--out", "jobs.csv"}, "cannot write to 'jobs.csv'"},
       {{"sim", "out/resolved.toml", "--out", "out"}, "replace this input"},
-      {{"sim", "one.toml", "--set", "workload.trace=out/tasks.csv", "--out", "out"}, "replace this input"},
+      {{"sim", "one.toml", "--set", "workload.trace=out/tasks.csv", "--out", "out"},
+       "replace this input"},
   };
   for (const auto& [arguments, complaint] : cases) {
     const Exit exit = run_gridmarket(arguments, folder.path());

@@ -28,8 +28,9 @@ void check_same_study(const std::filesystem::path& one, const std::filesystem::p
 }  // namespace
 
 TEST_CASE("a study's mean is that of the same runs under sim") {
-  const Exit exit = run_gridmarket(on_small_grid(
-      "study", {"--vary", "workload.length=[50,150],[10,20]", "--seed", "7", "--seeds", "2", "--json"}));
+  const Exit exit =
+      run_gridmarket(on_small_grid("study", {"--vary", "workload.length=[50,150],[10,20]", "--seed",
+                                             "7", "--seeds", "2", "--json"}));
   REQUIRE(exit.code == 0);
   double total = 0;
   for (const char* seed : {"7", "8"}) {
@@ -44,10 +45,12 @@ TEST_CASE("a study's mean is that of the same runs under sim") {
 
 TEST_CASE("a study's report has bands, and its own command repeats the study") {
   const Scratch folder;
-  const Exit exit = run_gridmarket(
-      on_small_grid("study", {"--vary", "workload.load=0.5,2", "--vary", "market.preset=dirssg,nimrodg",
-                              "--set", "market.pricing=price * min(2, 1 + (load<1))", "--seeds", "3", "--out", "a"}),
-      folder.path());
+  const Exit exit =
+      run_gridmarket(on_small_grid("study", {"--vary", "workload.load=0.5,2", "--vary",
+                                             "market.preset=dirssg,nimrodg", "--set",
+                                             "market.pricing=price * min(2, 1 + (load<1))",
+                                             "--seeds", "3", "--out", "a"}),
+                     folder.path());
   REQUIRE(exit.code == 0);
   const std::string runs = read_file(folder / "a/runs.csv");
   CHECK(runs.starts_with("workload.load,market.preset,seed,tasks,on_time,"));
@@ -61,16 +64,19 @@ TEST_CASE("a study's report has bands, and its own command repeats the study") {
   CHECK(page.saved_figures().size() == 16);
 
   const std::size_t start = html.find("\"gridmarket study ");
-  const std::string command = nlohmann::json::parse(html.substr(start, html.find("\",", start) + 1 - start));
+  const std::string command =
+      nlohmann::json::parse(html.substr(start, html.find("\",", start) + 1 - start));
   const std::string script = "gridmarket() { \"$0\" \"$@\"; }; " + command + " --out ../b";
-  REQUIRE(Process({"sh", "-c", script, gridmarket_command({}).front()}, folder / "a").wait().code == 0);
+  REQUIRE(Process({"sh", "-c", script, gridmarket_command({}).front()}, folder / "a").wait().code ==
+          0);
   CHECK(read_file(folder / "b/runs.csv") == runs);
 }
 
 TEST_CASE("a study that was killed resumes, and ends with the same files") {
   const Scratch folder;
   const auto study = [](const char* seeds, const char* out) {
-    return on_small_grid("study", {"--vary", "market.preset=dirssg,nimrodg", "--seeds", seeds, "--out", out});
+    return on_small_grid(
+        "study", {"--vary", "market.preset=dirssg,nimrodg", "--seeds", seeds, "--out", out});
   };
   // It could not finish so many seeds before it is killed.
   Process killed(gridmarket_command(study("100000", "resumed")), folder.path());
@@ -80,7 +86,8 @@ TEST_CASE("a study that was killed resumes, and ends with the same files") {
   CHECK(killed.wait().code == 128 + SIGKILL);
   CHECK(!exists(folder / "resumed/runs.csv"));
 
-  CHECK(run_gridmarket(study("12", "resumed"), folder.path()).err.find("resuming") != std::string::npos);
+  CHECK(run_gridmarket(study("12", "resumed"), folder.path()).err.find("resuming") !=
+        std::string::npos);
   REQUIRE(run_gridmarket(study("12", "whole"), folder.path()).code == 0);
   check_same_study(folder / "resumed", folder / "whole");
 }
@@ -107,8 +114,8 @@ TEST_CASE("a study with a bad case is refused, and leaves no folder") {
       {"--threads", "0", "--threads"},
   };
   for (const auto& words : cases) {
-    const Exit exit = run_gridmarket(
-        on_small_grid("study", {words[0], words[1], "--out", "out"}), folder.path());
+    const Exit exit =
+        run_gridmarket(on_small_grid("study", {words[0], words[1], "--out", "out"}), folder.path());
     CAPTURE(exit.err);
     CHECK(exit.code == 2);
     CHECK(exit.err.find(words[2]) != std::string::npos);

@@ -20,8 +20,9 @@ std::string written_row(Write write) {
 TEST_CASE("CSV text is quoted where it must be, and never starts a formula") {
   CHECK(written_row([](CsvWriter& csv) { csv.row({"a b", "a,b", "say \"hi\"", "a\nb", ""}); }) ==
         "a b,\"a,b\",\"say \"\"hi\"\"\",\"a\nb\",\n");
-  CHECK(written_row([](CsvWriter& csv) { csv.row({"=1", "+a", "-a", "@a", " =a", "a;=b", "a=b"}); }) ==
-        "'=1,'+a,'-a,'@a,' =a,\"a;=b\",a=b\n");
+  CHECK(written_row([](CsvWriter& csv) {
+          csv.row({"=1", "+a", "-a", "@a", " =a", "a;=b", "a=b"});
+        }) == "'=1,'+a,'-a,'@a,' =a,\"a;=b\",a=b\n");
 }
 
 TEST_CASE("CSV numbers keep three decimals and all that they need, and absent ones are empty") {
@@ -34,9 +35,8 @@ TEST_CASE("CSV numbers keep three decimals and all that they need, and absent on
 
 TEST_CASE("CSV money reads as money does everywhere") {
   CHECK(rc::check([](std::int32_t units) {
-    const std::string row = written_row([&](CsvWriter& csv) {
-      csv.credits(Money{units}).credits(Price{units}).end_row();
-    });
+    const std::string row = written_row(
+        [&](CsvWriter& csv) { csv.credits(Money{units}).credits(Price{units}).end_row(); });
     RC_ASSERT(row == to_string(Money{units}) + ',' + to_string(Price{units}) + '\n');
   }));
 }

@@ -12,9 +12,12 @@ struct HandRun {
 
   Party add_resource(std::string name, int cores, double speed, double price) {
     const Party party = sims::Scenario::resource_party(scenario.resources.size());
-    scenario.resources.push_back({std::make_shared<const Listing>(
-        Listing{.party = party, .name = std::move(name), .cores = cores, .speed = speed,
-                .base_price = Price::from_credits(price)})});
+    scenario.resources.push_back(
+        {std::make_shared<const Listing>(Listing{.party = party,
+                                                 .name = std::move(name),
+                                                 .cores = cores,
+                                                 .speed = speed,
+                                                 .base_price = Price::from_credits(price)})});
     return party;
   }
 
@@ -40,8 +43,12 @@ inline HandRun five_tasks() {
   run.scenario.users = {{"a"}, {"b"}, {"idle"}};
   const auto ran = [](Outcome outcome, Party resource, Duration start, Duration end, double price,
                       double cost) {
-    return sims::TaskResult{outcome, 1, resource, {Time{start}, Time{end}},
-                            Price::from_credits(price), Money::from_credits(cost)};
+    return sims::TaskResult{outcome,
+                            1,
+                            resource,
+                            {Time{start}, Time{end}},
+                            Price::from_credits(price),
+                            Money::from_credits(cost)};
   };
   run.add_task({0, 2, Time{0s}, 100s}, ran(Outcome::kOnTime, fast, 0s, 50s, 2, 200));
   run.add_task({1, 1, Time{10s}, 20s, 20s, Time{55s}}, ran(Outcome::kLate, slow, 20s, 60s, 1, 0));

@@ -45,10 +45,18 @@ std::vector<std::string> ShownPage::saved_figures() const {
 
 ShownPage browse(const std::string& url) {
   const Scratch profile;
-  std::vector<std::string> command{"chromium", "--headless", "--disable-gpu", "--disable-quic",
-      "--no-first-run", "--disable-background-networking", "--disable-component-update",
-      "--disable-sync", "--enable-logging=stderr", "--user-data-dir=" + profile.path().string(),
-      "--dump-dom", url};
+  std::vector<std::string> command{"chromium",
+                                   "--headless",
+                                   "--disable-gpu",
+                                   "--disable-quic",
+                                   "--no-first-run",
+                                   "--disable-background-networking",
+                                   "--disable-component-update",
+                                   "--disable-sync",
+                                   "--enable-logging=stderr",
+                                   "--user-data-dir=" + profile.path().string(),
+                                   "--dump-dom",
+                                   url};
   if (geteuid() == 0) {
     command.emplace_back("--no-sandbox");
   }

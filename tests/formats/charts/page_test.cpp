@@ -10,7 +10,8 @@
 namespace gridmarket::formats {
 
 TEST_CASE("a page draws its figures, and they save as SVG") {
-  const Chart bars{.title = "Bars", .categories = {"a", "b", "c"}, .series = {{.y = {10, 40, NAN}}}};
+  const Chart bars{
+      .title = "Bars", .categories = {"a", "b", "c"}, .series = {{.y = {10, 40, NAN}}}};
   const Chart curve{.series = {{"one", {1, 2, 3}, {5, NAN, 7}, {1, 1, NAN}}, {"two", {1}, {5}}}};
   const Chart empty{.series = {{}}};
   const auto page = testing::browse_html(
@@ -26,7 +27,8 @@ TEST_CASE("a page draws its figures, and they save as SVG") {
   CHECK(svg.child("svg").attribute("xmlns").value() == std::string("http://www.w3.org/2000/svg"));
   const auto heights = svg.select_nodes("//rect[@class='bar']/@height");
   REQUIRE(heights.size() == 2);
-  CHECK(heights[1].attribute().as_double() / heights[0].attribute().as_double() == doctest::Approx(4));
+  CHECK(heights[1].attribute().as_double() / heights[0].attribute().as_double() ==
+        doctest::Approx(4));
   REQUIRE(svg.load_string(figures[1].c_str()));
   CHECK(svg.select_nodes("//path[@class='band']").size() == 1);
   CHECK(svg.select_nodes("//circle").size() == 3);
@@ -36,7 +38,9 @@ TEST_CASE("HTML in any text of a page stays text") {
   const std::string name = "<b>{x}</script><!--<script>\x01\xff";
   const Chart chart{name, name, name, {name}, {{name, {}, {1}}, {name, {}, {2}}}};
   const Section section{
-      name, name, {Tiles{{{name, name}}}, Table{name, {{name}, {name}}}, Verbatim{name, name}, chart}};
+      name,
+      name,
+      {Tiles{{{name, name}}}, Sheet{name, {{name}, {name}}}, Verbatim{name, name}, chart}};
   const auto page = testing::browse_html(page_html({name, name, {section}}));
   CHECK(page.console == "");
   CHECK(page.count("><b>") == 0);
@@ -46,7 +50,8 @@ TEST_CASE("HTML in any text of a page stays text") {
 }
 
 TEST_CASE("the browser fixture hears of a script's error") {
-  CHECK(testing::browse_html("<script>absent()</script>").console.find("absent") != std::string::npos);
+  CHECK(testing::browse_html("<script>absent()</script>").console.find("absent") !=
+        std::string::npos);
 }
 
 }  // namespace gridmarket::formats

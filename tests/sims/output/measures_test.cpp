@@ -24,22 +24,31 @@ void check_measures(const testing::HandRun& run, const std::map<std::string, dou
 
 TEST_CASE("every measure agrees with a hand calculation") {
   const std::map<std::string, double> expected{
-      {"tasks", 5}, {"on_time", 3}, {"late", 1}, {"unplaced", 1}, {"failed", 0}, {"cancelled", 0},
+      {"tasks", 5},
+      {"on_time", 3},
+      {"late", 1},
+      {"unplaced", 1},
+      {"failed", 0},
+      {"cancelled", 0},
       {"on_time_percent", 60},
       {"work_on_time_percent", 100.0 * (200 + 80 + 30) / 400},
       {"makespan", 100},
-      {"mean_wait", (0 + 10 + 40 + 40) / 4.0}, {"p95_wait", 40}, {"max_wait", 40},
+      {"mean_wait", (0 + 10 + 40 + 40) / 4.0},
+      {"p95_wait", 40},
+      {"max_wait", 40},
       {"mean_slowdown", (50.0 / 50 + 50.0 / 20 + 80.0 / 40 + 70.0 / 30) / 4},
       {"utilisation_percent", 100.0 * 330 / (5 * 100)},
       // fast is used 140 of 200 core-seconds, and slow 50 of 100.
       {"balance", 1.2 * 1.2 / (2 * (0.49 + 0.25))},
-      {"revenue", 390}, {"mean_cost", 130},
+      {"revenue", 390},
+      {"mean_cost", 130},
       {"mean_price", (100 * 2 + 20 * 1 + 40 * 4 + 30 * 1) / 190.0},
       // Two prices lie a third from fast's mean of 3, and slow's two on its mean.
       {"price_volatility_percent", 100 * std::sqrt(2.0 / 9 / 4)},
       // a has all on time and b a third; a user without tasks does not count.
       {"fairness", 0.8},
-      {"messages", 60}, {"messages_per_task", 12},
+      {"messages", 60},
+      {"messages_per_task", 12},
   };
   CHECK(expected.size() == all_measures().size());
   check_measures(testing::five_tasks(), expected);
@@ -49,8 +58,12 @@ TEST_CASE("the warm-up's tasks are left out, though the cores that they hold are
   auto run = testing::five_tasks();
   run.scenario.warmup = 20s;
   // After 20 s, task 1 does 30/50 of its 200 core-seconds, and task 2 all its 20.
-  check_measures(run, {{"tasks", 3}, {"late", 0}, {"revenue", 190}, {"makespan", 80},
-                       {"mean_wait", 40}, {"messages_per_task", 12},
+  check_measures(run, {{"tasks", 3},
+                       {"late", 0},
+                       {"revenue", 190},
+                       {"makespan", 80},
+                       {"mean_wait", 40},
+                       {"messages_per_task", 12},
                        {"utilisation_percent", 100.0 * (120 + 20 + 80 + 30) / (5 * 80)}});
 }
 
@@ -59,7 +72,9 @@ TEST_CASE("a task that is stopped counts as use only while it ran") {
   run.results.tasks[0].outcome = Outcome::kFailed;
   run.results.tasks[0].period.end = Time{25s};
   run.results.tasks[4].outcome = Outcome::kCancelled;
-  check_measures(run, {{"failed", 1}, {"cancelled", 1}, {"mean_wait", 30},
+  check_measures(run, {{"failed", 1},
+                       {"cancelled", 1},
+                       {"mean_wait", 30},
                        {"utilisation_percent", 100.0 * 230 / 500}});
 }
 

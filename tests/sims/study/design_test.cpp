@@ -8,7 +8,8 @@ namespace gridmarket::sims {
 
 TEST_CASE("varied values split only at commas outside brackets and quotes") {
   CHECK(Axis::parse("k=fixed, max(1, (load)) ,[1, 2],{a=1,b=2},\"x,(y\",load==1").values ==
-        std::vector<std::string>{"fixed", "max(1, (load))", "[1, 2]", "{a=1,b=2}", "\"x,(y\"", "load==1"});
+        std::vector<std::string>{"fixed", "max(1, (load))", "[1, 2]", "{a=1,b=2}", "\"x,(y\"",
+                                 "load==1"});
   for (const char* bad : {"k", "k=", "k=1,,2", "k=1,1", "k=max(1,2", "k='a"}) {
     CHECK_THROWS_AS(Axis::parse(bad), InputError);
   }

@@ -18,7 +18,8 @@ TEST_CASE("an interval is Student's, and leaves out undefined values") {
 TEST_CASE("differences are paired by seed, in whatever order the runs come back") {
   const Study study(ScenarioSource(testing::source_path("examples/dirssg.toml")), {},
                     Design({Axis::parse("market.preset=nimrodg,dirssg")}), 3);
-  const Performer backwards = [](const Study&, std::span<const RunId> runs, const Deliver& deliver) {
+  const Performer backwards = [](const Study&, std::span<const RunId> runs,
+                                 const Deliver& deliver) {
     const std::vector<std::vector<double>> values{{10, 50, 90}, {11, 52, 93}};
     for (auto run = runs.rbegin(); run != runs.rend(); ++run) {
       deliver({*run, Summary(all_measures().size(), values[run->which][run->repeat])});
@@ -26,10 +27,12 @@ TEST_CASE("differences are paired by seed, in whatever order the runs come back"
   };
   const Findings findings = analyse(study, conduct(study, backwards, nullptr, [](std::size_t) {}));
   // t is 4.3027 for 2 degrees of freedom. The deviations are 40 alone, and 1 paired.
-  CHECK(findings.cases[0].means[0].margin == doctest::Approx(4.3027 * 40 / std::sqrt(3)).epsilon(1e-4));
+  CHECK(findings.cases[0].means[0].margin ==
+        doctest::Approx(4.3027 * 40 / std::sqrt(3)).epsilon(1e-4));
   CHECK(findings.cases[0].differences.empty());
   CHECK(findings.cases[1].differences[0].mean == 2);
-  CHECK(findings.cases[1].differences[0].margin == doctest::Approx(4.3027 / std::sqrt(3)).epsilon(1e-4));
+  CHECK(findings.cases[1].differences[0].margin ==
+        doctest::Approx(4.3027 / std::sqrt(3)).epsilon(1e-4));
 }
 
 }  // namespace gridmarket::sims
