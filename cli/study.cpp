@@ -31,14 +31,14 @@ sims::Study plan_study(const StudyOptions& options) {
           static_cast<std::size_t>(options.seeds.value_or(kUsualSeeds))};
 }
 
-sims::Performer performer_of(const StudyOptions& options) {
+sims::RunPerformer performer_of(const StudyOptions& options) {
   if (options.threads && (*options.threads < 1 || *options.threads > kMostThreads)) {
     throw InputError(fmt::format("--threads must be from 1 to {}", kMostThreads));
   }
   return sims::on_threads(static_cast<unsigned>(options.threads.value_or(0)));
 }
 
-sims::Findings conduct_in_folder(const sims::Study& study, const sims::Performer& performer,
+sims::Findings conduct_in_folder(const sims::Study& study, const sims::RunPerformer& performer,
                                  const std::filesystem::path& path) {
   const StudyFolder folder(path, "study", kStudyFiles<sims::study_page>, study.first().inputs);
   sims::StudyJournal journal(path, study.fingerprint());
@@ -56,7 +56,7 @@ sims::Findings conduct_in_folder(const sims::Study& study, const sims::Performer
 }
 
 int run_study(const StudyOptions& options) {
-  const sims::Performer performer = performer_of(options);
+  const sims::RunPerformer performer = performer_of(options);
   const sims::Study study = plan_study(options);
   print_notices(study.first().notices);
   const sims::Findings findings = options.out ? conduct_in_folder(study, performer, *options.out)

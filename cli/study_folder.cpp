@@ -4,7 +4,7 @@
 
 namespace gridmarket::cli {
 
-sims::Findings conduct_with_progress(const sims::Study& study, const sims::Performer& performer,
+sims::Findings conduct_with_progress(const sims::Study& study, const sims::RunPerformer& performer,
                                      sims::StudyJournal* journal) {
   Progress progress("runs", study.run_count());
   const auto show = [&](std::size_t done) { progress.show(done); };

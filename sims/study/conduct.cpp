@@ -49,12 +49,12 @@ std::vector<RunId> missing_runs(const Study& study, const Outcomes& outcomes) {
 
 }  // namespace
 
-Performer on_threads(unsigned threads) {
+RunPerformer on_threads(unsigned threads) {
   const unsigned cores = std::max(1U, std::thread::hardware_concurrency());
   return std::bind_front(perform_on_threads, threads == 0 ? cores : threads);
 }
 
-Outcomes conduct(const Study& study, const Performer& performer, StudyJournal* journal,
+Outcomes conduct(const Study& study, const RunPerformer& performer, StudyJournal* journal,
                  const std::function<void(std::size_t)>& progress) {
   Outcomes outcomes(study.design().case_count(), std::vector<RunOutcome>(study.seeds()));
   const auto keep = [&](RunOutcome outcome) {
