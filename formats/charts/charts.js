@@ -9,7 +9,8 @@ const PLOT = { left: 62, right: WIDTH - 16, height: 230 };
 const MOST_DOTS = 30;
 
 const plain = d3.format(",.7~r");
-const brief = (value) => (Math.abs(value) < 1e5 ? plain(value) : d3.format(".4~s")(value));
+// One format for all of a scale's numbers: 250k beside 50k, and never beside 50,000.
+const formatFor = (scale) => (d3.max(scale.domain(), Math.abs) < 1e5 ? plain : d3.format(".4~s"));
 const colourOf = (place) => COLOURS[place % COLOURS.length];
 
 // A saved figure is XML, which has no place for most control characters.
@@ -73,9 +74,11 @@ function drawValueAxis(plot, chart, fromZero) {
   if (high - low <= Math.abs(high) * 1e-6) {
     [low, high] = [Math.min(low, 0), Math.max(high * 1.2, 1)];
   }
-  const y = d3.scaleLinear([low, high], [PLOT.height, 0]).nice(5);
-  const axis = d3.axisLeft(y).ticks(5).tickFormat(brief).tickSize(PLOT.left - PLOT.right);
-  drawAxis(plot, axis.tickPadding(6), PLOT.left, 0);
+  // Padded rather than rounded, which would take a share of 100.1% up to 110.
+  const pad = (high - low) * 0.04;
+  const y = d3.scaleLinear([low === 0 ? 0 : low - pad, high + pad], [PLOT.height, 0]);
+  const axis = d3.axisLeft(y).ticks(6).tickFormat(formatFor(y));
+  drawAxis(plot, axis.tickSize(PLOT.left - PLOT.right).tickPadding(6), PLOT.left, 0);
   plot.append("text").attr("transform", `translate(11,${PLOT.height / 2}) rotate(-90)`)
     .attr("text-anchor", "middle").text(shortened(chart.yLabel, 44));
   return y;
@@ -86,7 +89,7 @@ function drawLines(plot, chart) {
   const y = drawValueAxis(plot, chart, false);
   const xs = chart.series.flatMap((series) => series.x);
   const x = d3.scaleLinear(d3.extent(xs), [PLOT.left, PLOT.right]);
-  drawAxis(plot, d3.axisBottom(x).ticks(7).tickFormat(brief), 0, PLOT.height);
+  drawAxis(plot, d3.axisBottom(x).ticks(7).tickFormat(formatFor(x)), 0, PLOT.height);
   const line = d3.line().defined(known).x((p) => x(p.x)).y((p) => y(p.y));
   const band = d3.area().defined(known).x((p) => x(p.x)).y0((p) => y(p.low)).y1((p) => y(p.high));
   chart.series.forEach((series, place) => {
@@ -134,7 +137,7 @@ function drawBars(plot, chart) {
       .attr("d", (p) => `M-3,${y(p.low)}h6m-3,0V${y(p.high)}m-3,0h6`);
     bars.filter(() => width > 30).append("text").attr("text-anchor", "middle").attr("font-size", 11)
       .attr("y", (p) => y(Math.max(p.high, 0)) - 4)
-      .text((p) => brief(Math.abs(p.y) < 100 ? +p.y.toPrecision(3) : Math.round(p.y)));
+      .text((p) => formatFor(y)(Math.abs(p.y) < 100 ? +p.y.toPrecision(3) : Math.round(p.y)));
   });
   return drawCategories(plot, x, chart.categories);
 }

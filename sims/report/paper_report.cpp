@@ -24,7 +24,9 @@ constexpr std::size_t kPaperSeeds = 20;
 constexpr std::size_t kFollowedResource = 2;
 
 constexpr const char* kCalibration =
-    "The paper states no load; ours was calibrated to land near its figures.";
+    "The paper states no load; ours was calibrated to land near its shares on time.";
+constexpr const char* kPublishedSpread =
+    "In the paper, R2 finishes most tasks under dirssg, and R0 fewest.";
 
 std::string describe_experiment(const Findings& findings) {
   const Study& study = findings.study;
@@ -77,12 +79,15 @@ formats::Section accomplishment_section(const Findings& findings) {
     outcomes.series.push_back(estimate_series(preset, counts));
     resources.series.push_back(estimate_series(preset, found.on_time_by_resource));
   }
-  return {.title = "Tasks on time", .note = kCalibration, .blocks = {tiles, outcomes, resources}};
+  return {.title = "Tasks on time",
+          .note = fmt::format("{} {}", kCalibration, kPublishedSpread),
+          .blocks = {tiles, outcomes, resources}};
 }
 
 formats::Section fluctuation_section(const Study& study) {
-  formats::Section section{.title = "Price and load",
-                           .note = fmt::format("From the runs at seed {}.", study.first().seed)};
+  formats::Section section{
+      .title = "Price and load",
+      .note = fmt::format("At seed {}, as in the paper's Figures 5 and 6.", study.first().seed)};
   std::vector<NamedHistory> followed;
   for (std::size_t which = 0; which < kPaperSystems.size(); ++which) {
     const char* preset = kPaperSystems[which].preset;
@@ -93,11 +98,10 @@ formats::Section fluctuation_section(const Study& study) {
       all.push_back({resource.listing->name, resource_history(scenario, results, all.size())});
     }
     followed.push_back({preset, all.at(kFollowedResource).history});
-    section.blocks.emplace_back(
-        price_chart(fmt::format("Prices under {} (Figure 6)", preset), all));
+    section.blocks.emplace_back(price_chart(fmt::format("Prices under {}", preset), all));
     section.blocks.emplace_back(load_chart(fmt::format("Loads under {}", preset), all));
   }
-  section.blocks.emplace_back(price_chart("Price of R2 (Figure 5)", followed));
+  section.blocks.emplace_back(price_chart("Price of R2", followed));
   section.blocks.emplace_back(load_chart("Load of R2", followed));
   return section;
 }
@@ -147,8 +151,8 @@ std::string paper_text(const Findings& findings) {
           return show_estimate(findings.cases[which].on_time_by_resource[place], 0);
         }));
   }
-  return fmt::format("The DIRSS-G experiment\n{}\n\n{}\n{}\n", describe_experiment(findings),
-                     formats::text_table(rows), kCalibration);
+  return fmt::format("The DIRSS-G experiment\n{}\n\n{}\n{}\n{}\n", describe_experiment(findings),
+                     formats::text_table(rows), kCalibration, kPublishedSpread);
 }
 
 }  // namespace gridmarket::sims

@@ -160,8 +160,9 @@ formats::Section difference_section(const Findings& findings) {
   if (design.case_count() == 1) {
     return {};
   }
-  formats::Section section{.title = describe_baseline(design),
-                           .note = "An interval that includes 0 shows no difference."};
+  formats::Section section{
+      .title = describe_baseline(design),
+      .note = "Where an interval includes 0, these seeds do not settle which is greater."};
   add_measure_charts(section, findings, kComparedMeasures, &CaseFindings::differences);
   section.blocks.emplace_back(case_block(findings, &CaseFindings::differences));
   return section;

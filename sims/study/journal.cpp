@@ -59,7 +59,7 @@ std::size_t StudyJournal::read_records(std::string_view bytes) {
       if (checksum_of(record.first) != record.second) {
         return sound;
       }
-      earlier_.push_back(decode<RunOutcome>(record.first));
+      earlier_.push_back(decode_outcome(record.first));
       sound = bytes.size() - reader.rest().size();
     }
     return sound;
@@ -69,7 +69,7 @@ std::size_t StudyJournal::read_records(std::string_view bytes) {
 }
 
 void StudyJournal::add(const RunOutcome& outcome) {
-  const std::string bytes = encode(outcome);
+  const std::string bytes = encode_outcome(outcome);
   append(encode(JournalRecord{bytes, checksum_of(bytes)}));
 }
 

@@ -36,7 +36,33 @@ void add_missing(std::vector<Value>& all, const std::vector<Value>& more) {
   }
 }
 
+/// The wire refuses NaN, so an undefined measure travels as an absent one.
+using WireSummary = std::vector<std::optional<double>>;
+
 }  // namespace
+
+std::string encode_outcome(const RunOutcome& outcome) {
+  WireSummary summary;
+  for (const double value : outcome.summary) {
+    summary.push_back(std::isnan(value) ? std::nullopt : std::optional(value));
+  }
+  std::string bytes;
+  WireWriter out(bytes);
+  out(outcome.id, summary, outcome.on_time_by_resource, outcome.history);
+  return bytes;
+}
+
+RunOutcome decode_outcome(std::string_view bytes) {
+  RunOutcome outcome;
+  WireSummary summary;
+  WireReader in(bytes);
+  in(outcome.id, summary, outcome.on_time_by_resource, outcome.history);
+  in.expect_end();
+  for (const std::optional<double>& value : summary) {
+    outcome.summary.push_back(value.value_or(kUndefined));
+  }
+  return outcome;
+}
 
 Study::Study(ScenarioSource source, Changes changes, Design design, std::size_t seeds)
     : source_(std::move(source)),

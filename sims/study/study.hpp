@@ -28,9 +28,12 @@ struct RunOutcome {
   std::vector<double> on_time_by_resource;
   /// Of the whole grid, and only for a case's first seed.
   History history;
-
-  GRIDMARKET_FIELDS(id, summary, on_time_by_resource, history)
 };
+
+/// For the journal, and for runs that are performed elsewhere.
+std::string encode_outcome(const RunOutcome& outcome);
+/// Throws MalformedBytes.
+RunOutcome decode_outcome(std::string_view bytes);
 
 class Study {
  public:
