@@ -38,6 +38,16 @@ struct Payment {
   JobId job{};
 };
 
+/// What faults did to a run.
+struct Harm {
+  /// One for each party that each struck.
+  std::uint64_t episodes = 0;
+  std::uint64_t dropped_messages = 0;
+  std::uint64_t lost_attempts = 0;
+  /// Cores × time, of attempts whose results did not count.
+  Duration wasted_work{};
+};
+
 struct Results {
   /// One for each of the scenario's tasks, in the same order.
   std::vector<TaskResult> tasks;
@@ -54,6 +64,8 @@ struct Results {
   /// The offers made, and the sum of how old the broker's news of the seller was at each.
   std::uint64_t decisions = 0;
   Duration state_age{};
+
+  Harm harm;
 };
 
 }  // namespace gridmarket::sims

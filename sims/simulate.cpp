@@ -4,12 +4,11 @@
 
 #include "actors/caf/troupe.hpp"
 #include "sims/engine/cast.hpp"
+#include "sims/faults/audit.hpp"
+#include "sims/faults/injector.hpp"
 
 namespace gridmarket::sims {
 namespace {
-
-/// With no task to come and none running or ending for this long, those that wait never will run.
-constexpr Duration kStandstill = 24h;
 
 class Simulation {
  public:
@@ -20,7 +19,12 @@ class Simulation {
       by_number_.resize(std::max(by_number_.size(), number + 1));
       by_number_[number] = seat.get();
     }
-    next_review_ = (scenario.tasks.empty() ? Time{} : scenario.tasks.back().submit) + kStandstill;
+    Time last = scenario.tasks.empty() ? Time{} : scenario.tasks.back().submit;
+    if (world_.injector) {
+      world_.injector->start();
+      last = std::max(last, world_.injector->last_planned());
+    }
+    next_review_ = last + scenario.standstill;
   }
 
   const std::vector<std::unique_ptr<Seat>>& seats() const { return seats_; }
@@ -38,25 +42,41 @@ class Simulation {
       if (const std::size_t number = seat_number(envelope.to);
           number < by_number_.size() && by_number_[number] != nullptr) {
         deliver(*by_number_[number], envelope);
+      } else if (envelope.to == Injector::kAddress) {
+        world_.injector->fire(std::get<Timer>(envelope.message));
       }
       if (end == kNever && world_.recorder.all_ended()) {
-        // The last payments and farewells are still under way.
-        end = std::max(now, Time{}) + world_.slowest_link();
+        end = std::max(now, Time{}) + wind_down();
       } else if (now >= next_review_) {
         review(now);
       }
+    }
+    if (world_.auditor) {
+      world_.auditor->check_end();
     }
     return world_.recorder.take();
   }
 
  private:
+  /// How long to go on after the last task, while payments and farewells are still under way.
+  Duration wind_down() {
+    if (!world_.auditor || !world_.scenario.faults) {
+      return world_.slowest_link();
+    }
+    world_.injector->cease();
+    return time_to_settle(world_.scenario);
+  }
+
   void review(Time now) {
     const bool working =
         std::ranges::any_of(seats_, [](const auto& seat) { return seat->working(); });
-    if (!working && now - world_.recorder.last_change() >= kStandstill) {
+    const Duration standstill = world_.scenario.standstill;
+    const bool still = !working && now - world_.recorder.last_change() >= standstill;
+    // An audit holds the roles to account only for a standstill without faults.
+    if (still && !(world_.auditor && world_.injector->cease())) {
       tell_brokers_to_abandon();
     }
-    next_review_ = now + kStandstill;
+    next_review_ = now + standstill;
   }
 
   /// For when nothing at all is left to happen.
@@ -72,6 +92,9 @@ class Simulation {
   }
 
   void tell_brokers_to_abandon() {
+    if (world_.auditor) {
+      world_.auditor->check_standstill();
+    }
     for (std::size_t place = 0; place < world_.scenario.users.size(); ++place) {
       const Party user = world_.scenario.user_party(place);
       world_.send({user, RoleKind::kHost}, broker_of(user), Abandon{});

@@ -13,11 +13,6 @@ Price price_within(Money money, int cores, Duration run) {
 
 }  // namespace
 
-bool for_want_of_money(Cause cause) {
-  return cause == Cause::kPrice || cause == Cause::kBudget || cause == Cause::kFunds ||
-         cause == Cause::kCredit;
-}
-
 Desk::Desk(const Charter& charter, Means means, const Catalogue& catalogue)
     : party(charter.party),
       rules(charter.rules),

@@ -3,6 +3,7 @@
 
 #include "actors/broker/docket.hpp"
 #include "market/health.hpp"
+#include "market/want_of_money.hpp"
 
 namespace gridmarket {
 
@@ -50,8 +51,5 @@ class Desk {
   /// Only of sellers that have failed us.
   IdMap<Party, Health> health_;
 };
-
-/// Whether the cause is one that more money, or money set free, would remove.
-bool for_want_of_money(Cause cause);
 
 }  // namespace gridmarket

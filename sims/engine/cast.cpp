@@ -4,22 +4,28 @@
 
 #include "actors/information/information_server.hpp"
 #include "actors/roles.hpp"
+#include "sims/faults/frail_host.hpp"
 
 namespace gridmarket::sims {
 namespace {
 
-Submission submission_of(const TaskSpec& task, std::uint32_t place) {
-  return {.job = JobId{place + 1},
-          .time = task.submit,
-          .demand = {task.cores, task.estimate, task.deadline, task.bid},
-          .budget = task.budget,
-          .brief = task.brief};
+Submission submission_of(const Scenario& scenario, std::uint32_t place) {
+  const TaskSpec& task = scenario.tasks[place];
+  const bool unlimited = task.budget > Money{Money::unlimited().thousandths / scenario.array - 1};
+  return {
+      .job = JobId{place + 1},
+      .count = scenario.array,
+      .time = task.submit,
+      .demand = {task.cores, task.estimate, task.deadline, task.bid},
+      .budget = unlimited ? Money::unlimited() : Money{task.budget.thousandths * scenario.array},
+      .retries = scenario.retries,
+      .brief = task.brief};
 }
 
-/// For each user, the places of its tasks.
-std::vector<std::vector<std::uint32_t>> tasks_by_user(const Scenario& scenario) {
+/// For each user, the place of the first task of each of its jobs.
+std::vector<std::vector<std::uint32_t>> jobs_by_user(const Scenario& scenario) {
   std::vector<std::vector<std::uint32_t>> places(scenario.users.size());
-  for (std::uint32_t place = 0; place < scenario.tasks.size(); ++place) {
+  for (std::uint32_t place = 0; place < scenario.tasks.size(); place += scenario.array) {
     places[scenario.tasks[place].user].push_back(place);
   }
   return places;
@@ -31,55 +37,139 @@ Agenda agenda_of(const Scenario& scenario, std::vector<std::uint32_t> places) {
     if (next == places.size()) {
       return std::nullopt;
     }
-    const std::uint32_t place = places[next++];
-    return submission_of(scenario.tasks[place], place);
+    return submission_of(scenario, places[next++]);
   };
 }
+
+class Casting {
+ public:
+  Casting(World& world, const Catalogue& catalogue)
+      : world_(world), scenario_(world.scenario), catalogue_(catalogue) {
+    for (std::size_t place = 0; place < scenario_.users.size(); ++place) {
+      if (const Party owned = scenario_.users[place].owns; owned != kNobody) {
+        owned_[owned] = true;
+      }
+    }
+  }
+
+  std::vector<std::unique_ptr<Seat>> cast() {
+    if (scenario_.gossips) {
+      cast_gossip();
+    } else {
+      cast_server(scenario_.server_party(0));
+    }
+    for (const ResourceSpec& resource : scenario_.resources) {
+      const bool kept = !scenario_.gossips && reports_to_site(*resource.rules);
+      cast_resource(kept ? kept_at_site(*resource.listing) : resource.listing, resource.rules,
+                    resource.listing.get());
+      if (resource.leaves != kNever) {
+        order(resource.leaves, resource_of(resource.listing->party), Drain{});
+      }
+    }
+    cast_users();
+    return std::move(seats_);
+  }
+
+ private:
+  Charter charter_of(Party party, std::shared_ptr<const Rules> rules) const {
+    return {party, scenario_.gossips ? party : scenario_.server_party(0), std::move(rules),
+            scenario_.credit_limit, owned_.contains(party)};
+  }
+
+  /// `make` is called again at each restart, so it captures nothing of the casting.
+  void seat(Address address, Recipe make, const Listing* machine = nullptr) {
+    if (const auto& recast = world_.options.recast) {
+      make = [&recast, address, plain = std::move(make)] { return recast(address, plain()); };
+    }
+    auto role = world_.injector ? make_frail_host(world_, address, std::move(make)) : make();
+    seats_.push_back(std::make_unique<Seat>(world_, address, std::move(role), machine));
+  }
+
+  void order(Time at, Address role, Message message) {
+    world_.events.send(at - world_.events.now(), {role.party}, role, std::move(message));
+  }
+
+  void cast_server(Party party) {
+    seat(information_server_of(party), [charter = Charter{party, party, scenario_.rules}] {
+      return make_information_server(charter);
+    });
+  }
+
+  /// As on a node, a party that only buys lists itself too, with no cores.
+  void cast_gossip() {
+    Listings members;
+    for (const ResourceSpec& resource : scenario_.resources) {
+      members.push_back(resource.listing);
+    }
+    for (std::size_t place = 0; place < scenario_.users.size(); ++place) {
+      if (const UserSpec& user = scenario_.users[place]; user.owns == kNobody) {
+        members.push_back(std::make_shared<const Listing>(
+            Listing{.party = scenario_.user_party(place), .name = user.name}));
+      }
+    }
+    const Introductions founders{.founders = std::make_shared<Directory>(members, Listings{})};
+    for (const auto& member : members) {
+      seat(information_server_of(member->party),
+           [charter = charter_of(member->party, scenario_.rules), founders] {
+             return make_gossip_server(charter, founders);
+           });
+      if (member->cores == 0) {
+        cast_resource(member, scenario_.rules, member.get());
+      }
+    }
+  }
+
+  std::shared_ptr<const Listing> kept_at_site(Listing listing) {
+    const auto [keeper, first] =
+        keepers_.emplace(listing.site, scenario_.server_party(keepers_.size() + 1));
+    listing.keeper = keeper->second;
+    if (first) {
+      cast_server(listing.keeper);
+    }
+    return std::make_shared<const Listing>(std::move(listing));
+  }
+
+  void cast_resource(const std::shared_ptr<const Listing>& listing,
+                     std::shared_ptr<const Rules> rules, const Listing* machine) {
+    seat(
+        resource_of(listing->party),
+        [charter = charter_of(listing->party, std::move(rules)), listing,
+         lookahead = scenario_.lookahead,
+         &catalogue = catalogue_] { return make_resource(charter, listing, lookahead, catalogue); },
+        machine);
+  }
+
+  void cast_users() {
+    auto jobs = jobs_by_user(scenario_);
+    for (std::size_t place = 0; place < scenario_.users.size(); ++place) {
+      const UserSpec& user = scenario_.users[place];
+      const Charter charter = charter_of(scenario_.user_party(place), user.rules);
+      seat(broker_of(charter.party), [charter, &user, &catalogue = catalogue_] {
+        return make_broker(charter, {user.funds, user.ceiling}, catalogue);
+      });
+      // A user is a person, whom no fault strikes.
+      seats_.push_back(
+          std::make_unique<Seat>(world_, user_of(charter.party),
+                                 make_user(charter, agenda_of(scenario_, std::move(jobs[place])))));
+    }
+    for (const auto& [place, time] : scenario_.cancellations) {
+      order(time, broker_of(scenario_.user_party(scenario_.tasks[place].user)),
+            CancelJob{JobId{static_cast<std::uint32_t>(place + 1)}});
+    }
+  }
+
+  World& world_;
+  const Scenario& scenario_;
+  const Catalogue& catalogue_;
+  IdMap<Party, bool> owned_;
+  std::map<std::string, Party> keepers_;
+  std::vector<std::unique_ptr<Seat>> seats_;
+};
 
 }  // namespace
 
 std::vector<std::unique_ptr<Seat>> cast_roles(World& world, const Catalogue& catalogue) {
-  const Scenario& scenario = world.scenario;
-  std::vector<std::unique_ptr<Seat>> seats;
-  const auto seat = [&](Address address, std::unique_ptr<Role> role,
-                        const Listing* listing = nullptr) {
-    seats.push_back(std::make_unique<Seat>(world, address, std::move(role), listing));
-  };
-
-  const Party server = scenario.server_party(0);
-  seat(information_server_of(server), make_information_server({server, server, scenario.rules}));
-
-  std::map<std::string, Party> keepers;
-  const auto kept_at_site = [&](Listing listing) {
-    const auto [keeper, first] =
-        keepers.emplace(listing.site, scenario.server_party(keepers.size() + 1));
-    listing.keeper = keeper->second;
-    if (first) {
-      seat(information_server_of(listing.keeper),
-           make_information_server({listing.keeper, listing.keeper, scenario.rules}));
-    }
-    return std::make_shared<const Listing>(std::move(listing));
-  };
-
-  for (const ResourceSpec& resource : scenario.resources) {
-    const auto listing =
-        reports_to_site(*resource.rules) ? kept_at_site(*resource.listing) : resource.listing;
-    const Charter charter{resource.listing->party, server, resource.rules};
-    const Address address = resource_of(charter.party);
-    seat(address, make_resource(charter, listing, {}, catalogue), resource.listing.get());
-    if (resource.leaves != kNever) {
-      world.events.send(resource.leaves - world.events.now(), {charter.party}, address, Drain{});
-    }
-  }
-
-  auto tasks = tasks_by_user(scenario);
-  for (std::size_t place = 0; place < scenario.users.size(); ++place) {
-    const UserSpec& user = scenario.users[place];
-    const Charter charter{scenario.user_party(place), server, user.rules};
-    seat(broker_of(charter.party), make_broker(charter, {user.funds, user.ceiling}, catalogue));
-    seat(user_of(charter.party), make_user(charter, agenda_of(scenario, std::move(tasks[place]))));
-  }
-  return seats;
+  return Casting(world, catalogue).cast();
 }
 
 }  // namespace gridmarket::sims

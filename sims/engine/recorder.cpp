@@ -26,7 +26,9 @@ void Recorder::note(const Fact& fact, Address role, Time now) {
              paid != nullptr && paid->from == role.party) {
     results_.revenue += role.role == RoleKind::kBroker ? paid->amount : Money{};
     if (options_.keep_payments) {
-      results_.payments.push_back({now, paid->from, paid->to, paid->amount, paid->task.job});
+      results_.payments.push_back(
+          {now, paid->from, paid->to, paid->amount,
+           JobId{static_cast<std::uint32_t>(paid->task.job) + paid->task.item}});
     }
   } else if (const auto* priced = std::get_if<Priced>(&fact);
              priced != nullptr && options_.keep_prices) {
@@ -35,11 +37,13 @@ void Recorder::note(const Fact& fact, Address role, Time now) {
 }
 
 void Recorder::end(const TaskChanged& task) {
-  results_.tasks[static_cast<std::size_t>(task.attempt.task.job) - 1] = {
-      task.outcome, task.attempts, task.seller,      task.execution.period,
-      task.price,   task.cost,     task.reservation, task.execution.reason};
-  if (++ended_ % kTasksPerProgressReport == 0 && options_.progress) {
-    options_.progress(ended_);
+  const std::size_t first = Scenario::place_of(task.attempt.task);
+  for (std::size_t place = first; place < first + task.count; ++place) {
+    results_.tasks[place] = {task.outcome, task.attempts, task.seller,      task.execution.period,
+                             task.price,   task.cost,     task.reservation, task.execution.reason};
+    if (++ended_ % kTasksPerProgressReport == 0 && options_.progress) {
+      options_.progress(ended_);
+    }
   }
 }
 

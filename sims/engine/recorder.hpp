@@ -16,6 +16,8 @@ class Recorder {
     ++(is_keep_alive(message) ? results_.keep_alives : results_.messages);
   }
 
+  Harm& harm() { return results_.harm; }
+
   bool all_ended() const { return ended_ == results_.tasks.size(); }
   /// When a task was last submitted, or changed its state.
   Time last_change() const { return last_change_; }

@@ -35,7 +35,7 @@ std::uint64_t Seat::secret() {
 }
 
 void Seat::start_work(const Work& work) {
-  const auto place = static_cast<std::size_t>(work.contract.attempt.task.job) - 1;
+  const std::size_t place = Scenario::place_of(work.contract.attempt.task);
   machine_->start(work, world_.scenario.tasks[place].length, now_);
   machine_changed_ = true;
 }

@@ -2,6 +2,9 @@
 
 #include <algorithm>
 
+#include "sims/faults/audit.hpp"
+#include "sims/faults/injector.hpp"
+
 namespace gridmarket::sims {
 namespace {
 
@@ -20,8 +23,13 @@ Time dawn_of(const Scenario& scenario) {
 
 }  // namespace
 
-World::World(const Scenario& input, const RunOptions& options)
-    : scenario(input), events(dawn_of(input), input.latency), recorder(input, options) {
+World::World(const Scenario& input, const RunOptions& run_options)
+    : scenario(input),
+      options(run_options),
+      events(dawn_of(input), input.latency),
+      recorder(input, options),
+      injector(input.faults || input.check ? std::make_unique<Injector>(*this) : nullptr),
+      auditor(input.check ? auditor_for(input) : nullptr) {
   if (slowest_link_of(scenario) > scenario.latency) {
     latencies_.push_back(scenario.latency);
     for (const ResourceSpec& resource : scenario.resources) {
@@ -30,11 +38,13 @@ World::World(const Scenario& input, const RunOptions& options)
   }
 }
 
+World::~World() = default;
+
 void World::send(Address from, Address to, Message&& message) {
   Duration delay{};
   if (from.party != to.party) {
     recorder.count(message);
-    delay = std::max(latency_of(from.party), latency_of(to.party));
+    delay = latency_between(from.party, to.party);
   }
   events.send(delay, from, to, std::move(message));
 }

@@ -4,7 +4,13 @@
 #include "sims/engine/event_queue.hpp"
 #include "sims/engine/recorder.hpp"
 
+namespace gridmarket {
+class Auditor;
+}
+
 namespace gridmarket::sims {
+
+class Injector;
 
 /// A small number for each role of each party.
 inline std::size_t seat_number(Address address) {
@@ -14,14 +20,23 @@ inline std::size_t seat_number(Address address) {
 
 class World {
  public:
-  World(const Scenario& input, const RunOptions& options);
+  World(const Scenario& input, const RunOptions& run_options);
+  ~World();
 
   void send(Address from, Address to, Message&& message);
+  Duration latency_between(Party one, Party other) const {
+    return std::max(latency_of(one), latency_of(other));
+  }
   Duration slowest_link() const;
 
   const Scenario& scenario;
+  const RunOptions& options;
   EventQueue events;
   Recorder recorder;
+  /// Null unless the scenario has faults or is checked.
+  std::unique_ptr<Injector> injector;
+  /// Null unless it is checked.
+  std::unique_ptr<Auditor> auditor;
 
  private:
   Duration latency_of(Party party) const;

@@ -9,6 +9,7 @@ namespace gridmarket::sims {
 inline constexpr int kMostResources = 1'000'000;
 inline constexpr int kMostUsers = 1'000'000;
 inline constexpr int kMostTasks = 100'000'000;
+inline constexpr int kMostRetries = 1000;
 /// Of one resource or one task.
 inline constexpr int kMostCores = 100'000'000;
 inline constexpr double kSlowestSpeed = 1e-3;

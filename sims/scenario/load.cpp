@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "formats/settings/rules.hpp"
+#include "sims/faults/read_plan.hpp"
 #include "sims/scenario/bare_log.hpp"
 #include "sims/scenario/changes.hpp"
 #include "sims/scenario/workload.hpp"
@@ -27,10 +28,23 @@ formats::Setting read_scenario_file(const std::filesystem::path& file) {
   return document;
 }
 
-std::shared_ptr<const Rules> read_market(formats::Table table, const Catalogue& catalogue) {
-  Rules rules = formats::read_rules(table, Rules{}, catalogue);
+std::shared_ptr<const Rules> read_market(formats::Table table, bool faulty,
+                                         const Catalogue& catalogue) {
+  const Rules defaults{.lease = faulty ? kLeaseUnderFaults : Duration{}};
+  Rules rules = formats::read_rules(table, defaults, catalogue);
   table.finish();
   return std::make_shared<const Rules>(std::move(rules));
+}
+
+void read_top_keys(formats::Table& top, Scenario& scenario) {
+  top.read("seed", scenario.seed, {0, kLargestSeed});
+  top.read("latency", scenario.latency);
+  top.read("warmup", scenario.warmup);
+  top.find("gossip", scenario.gossips);
+  top.find("credit_limit", scenario.credit_limit);
+  top.find("lookahead", scenario.lookahead);
+  top.find("standstill", scenario.standstill, {.least = 1});
+  top.find("check", scenario.check);
 }
 
 /// Fills in all of `scenario` but its tasks, and returns how to make those if the document says.
@@ -38,17 +52,19 @@ std::optional<Workload> read_scenario(formats::Setting& document, const Catalogu
                                       TraceShelf& shelf, Scenario& scenario) {
   const bool has_workload = !document.open("workload").items.empty();
   formats::Table top(document);
-  top.read("seed", scenario.seed, {0, kLargestSeed});
-  top.read("latency", scenario.latency);
-  top.read("warmup", scenario.warmup);
+  read_top_keys(top, scenario);
   const formats::Table market = top.table("market");
   std::vector<formats::Table> sites = top.tables("site");
   std::vector<formats::Table> resources = top.tables("resource");
   std::vector<formats::Table> users = top.tables("user");
   formats::Table workload = top.table("workload");
+  std::vector<formats::Table> faults = top.tables("faults");
   top.finish();
+  if (faults.size() > 1) {
+    throw top.error("faults", "must be one table, [faults]");
+  }
 
-  scenario.rules = read_market(market, catalogue);
+  scenario.rules = read_market(market, !faults.empty(), catalogue);
   if (resources.empty()) {
     throw top.error("", "a scenario needs at least one [[resource]]");
   }
@@ -64,10 +80,14 @@ std::optional<Workload> read_scenario(formats::Setting& document, const Catalogu
   for (formats::Table& user : users) {
     parties.read_users(user, usual);
   }
-  if (!has_workload) {
-    return std::nullopt;
+  std::optional<Workload> work;
+  if (has_workload) {
+    work = read_workload(workload, usual, scenario, parties, shelf);
   }
-  return read_workload(workload, usual, scenario, parties, shelf);
+  if (!faults.empty()) {
+    scenario.faults = std::make_shared<const FaultPlan>(read_plan(faults.front(), scenario));
+  }
+  return work;
 }
 
 }  // namespace
@@ -125,6 +145,7 @@ Scenario ScenarioSource::build(const Changes& changes) const {
         .at(parsed_->document.place);
   }
   scenario.tasks = workload->tasks(scenario);
+  scenario.cancellations = draw_cancellations(scenario, workload->terms);
   return scenario;
 }
 

@@ -85,11 +85,16 @@ void Parties::read_users(formats::Table& table, UserSpec user) {
   table.find("count", count, {1, kMostUsers});
   table.find("funds", user.funds);
   table.find("ceiling", user.ceiling);
+  std::optional<std::string> owns;
+  table.find("owns", owns);
   user.rules = own_rules(table);
   table.finish();
   check_room(table, scenario_.users.size(), count, kMostUsers);
   for (int number = 1; number <= count; ++number) {
     user.name = numbered_name(name, number, count);
+    if (owns) {
+      table.check("owns", [&] { user.owns = hand_over(numbered_name(*owns, number, count)); });
+    }
     table.check("name", [&] { add_user(user); });
   }
 }
@@ -117,6 +122,20 @@ void Parties::claim(const std::string& name) {
 std::shared_ptr<const Rules> Parties::own_rules(formats::Table& table) const {
   table.hide_defaults();
   return std::make_shared<const Rules>(formats::read_rules(table, *scenario_.rules, catalogue_));
+}
+
+Party Parties::hand_over(const std::string& resource) {
+  if (!unowned_) {
+    unowned_.emplace();
+    for (const ResourceSpec& spec : scenario_.resources) {
+      unowned_->emplace(spec.listing->name, spec.listing->party);
+    }
+  }
+  const auto found = unowned_->extract(resource);
+  if (found.empty()) {
+    throw InputError(fmt::format("no resource without an owner is named '{:.80}'", resource));
+  }
+  return found.mapped();
 }
 
 void Parties::place_at_site(Listing& listing) {

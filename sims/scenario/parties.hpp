@@ -36,6 +36,7 @@ class Parties {
 
   void claim(const std::string& name);
   std::shared_ptr<const Rules> own_rules(formats::Table& table) const;
+  Party hand_over(const std::string& resource);
   void place_at_site(Listing& listing);
   void add_resource(Listing listing, ResourceSpec spec);
 
@@ -43,6 +44,8 @@ class Parties {
   const Catalogue& catalogue_;
   std::map<std::string, Site> sites_;
   std::unordered_set<std::string> names_;
+  /// The resources that no user owns, once one does.
+  std::optional<std::map<std::string, Party>> unowned_;
 };
 
 }  // namespace gridmarket::sims

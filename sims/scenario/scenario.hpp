@@ -11,6 +11,8 @@
 
 namespace gridmarket::sims {
 
+struct FaultPlan;
+
 struct ResourceSpec {
   /// Its party is `resource_party` of its place. Its latency is the scenario's plus its site's.
   std::shared_ptr<const Listing> listing;
@@ -25,6 +27,8 @@ struct UserSpec {
   /// The highest price that it pays for a task without a bid.
   Price ceiling = Price::unlimited();
   std::shared_ptr<const Rules> rules;
+  /// The resource with which it is one party, as on a node that both buys and sells.
+  Party owns = kNobody;
 };
 
 struct TaskSpec {
@@ -42,6 +46,12 @@ struct TaskSpec {
   std::shared_ptr<const Brief> brief;
 };
 
+struct Cancellation {
+  /// That of the job's first task.
+  std::size_t place = 0;
+  Time time;
+};
+
 struct Scenario {
   std::uint64_t seed = 1;
   /// One way, between any two parties.
@@ -51,10 +61,28 @@ struct Scenario {
   /// The market's own; a resource or a user may have others.
   std::shared_ptr<const Rules> rules;
 
+  /// Whether every party has an information server, as on nodes, or all share one.
+  bool gossips = false;
+  /// Between any two parties.
+  Money credit_limit = Money::unlimited();
+  /// See `make_resource`.
+  Duration lookahead{};
+  /// With no task to come and none running or ending for this long, those that wait never will run.
+  Duration standstill = 24h;
+  /// Null without any.
+  std::shared_ptr<const FaultPlan> faults;
+  /// Whether the run is audited, and stops at a broken promise.
+  bool check = false;
+
   std::vector<ResourceSpec> resources;
   std::vector<UserSpec> users;
-  /// In order of submission. The task at place N is job N + 1.
+  /// In order of submission. The task at place N is job N + 1, or a later item of an array.
   std::vector<TaskSpec> tasks;
+  /// How many tasks in a row make each job.
+  std::uint32_t array = 1;
+  /// How many lost attempts each task survives.
+  std::uint32_t retries = Submission{}.retries;
+  std::vector<Cancellation> cancellations;
 
   /// The settings as TOML that reruns the simulation, with the command line's changes applied.
   std::string resolved;
@@ -65,8 +93,14 @@ struct Scenario {
 
   /// Parties are numbered from 1: the resources, then the users, then the market's own servers.
   static Party resource_party(std::size_t place) { return Party{place + 1}; }
-  Party user_party(std::size_t place) const { return Party{resources.size() + place + 1}; }
+  Party user_party(std::size_t place) const {
+    const Party owned = place < users.size() ? users[place].owns : kNobody;
+    return owned != kNobody ? owned : Party{resources.size() + place + 1};
+  }
   Party server_party(std::size_t place) const { return user_party(users.size() + place); }
+  static std::size_t place_of(TaskId task) {
+    return static_cast<std::size_t>(task.job) - 1 + task.item;
+  }
 
   /// As accounts are named in the output files.
   std::string name_of(Party party) const;

@@ -35,10 +35,12 @@ TaskTerms read_terms(formats::Table& table) {
   table.find("estimate", terms.estimate, kFactorRange);
   table.find("bid", terms.bid);
   table.find("worth", terms.worth);
+  table.find("open_ended", terms.open_ended, {0, 1});
+  table.find("cancelled", terms.cancelled, {0, 1});
   return terms;
 }
 
-Generator read_generator(formats::Table& table, const Scenario& scenario) {
+Generator read_generator(formats::Table& table, Scenario& scenario) {
   Generator generator{.users = std::max(1, static_cast<int>(scenario.users.size()))};
   Interval<Duration> length{50s, 150s};
   std::string distribution = "uniform";
@@ -56,12 +58,16 @@ Generator read_generator(formats::Table& table, const Scenario& scenario) {
   table.find("requires", generator.requirement);
   table.find("input_size", generator.input);
   table.find("output_size", generator.output);
+  int array = 1;
+  table.find("array", array, {1, kMostTasks});
   table.finish();
+  scenario.array = array;
+  generator.load /= array;
 
   table.check("distribution",
               [&] { generator.lengths = make_lengths(folded(distribution), length, shape); });
   table.check("requires", [&] { generator.requirement.check_against(attributes_of(scenario)); });
-  if (std::int64_t{generator.users} * generator.tasks_per_user > kMostTasks) {
+  if (std::int64_t{generator.users} * generator.tasks_per_user > kMostTasks / array) {
     throw table.error("tasks_per_user", fmt::format("makes over {} tasks in all", kMostTasks));
   }
   const double span = generator.mean_gap(capacity_of(scenario)) *
@@ -150,7 +156,7 @@ std::vector<TaskSpec> Workload::tasks(const Scenario& scenario) const {
                                   ? generator->generate(capacity_of(scenario), scenario.seed)
                                   : std::get<Replay>(source).tasks();
   draw_terms(all, terms, scenario.seed);
-  return all;
+  return as_arrays(std::move(all), scenario.array);
 }
 
 UserSpec read_usual_user(formats::Table& table, const Scenario& scenario) {
@@ -163,6 +169,9 @@ UserSpec read_usual_user(formats::Table& table, const Scenario& scenario) {
 Workload read_workload(formats::Table& table, const UserSpec& usual, Scenario& scenario,
                        Parties& parties, TraceShelf& shelf) {
   const TaskTerms terms = read_terms(table);
+  if (int retries = 0; table.find("retries", retries, {0, kMostRetries})) {
+    scenario.retries = retries;
+  }
   if (std::string file; table.find("trace", file)) {
     Replay replay = read_replay(table, file, scenario, shelf);
     const Trace& trace = *replay.trace;

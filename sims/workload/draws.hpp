@@ -24,6 +24,11 @@ enum class Drawn : std::uint8_t {
   kResourceCores,
   kResourceSpeed,
   kResourcePrice,
+  kOpenEnded,
+  kCancellations,
+  kEpisodes,
+  kMessageFaults,
+  kClocks,
 };
 
 /// The roles use the streams below 2^62.
@@ -48,6 +53,11 @@ Whole draw(Random& random, Interval<Whole> interval) {
 
 inline Price draw(Random& random, Interval<Price> interval) {
   return {draw(random, Interval<std::int64_t>{interval.low.millionths, interval.high.millionths})};
+}
+
+inline Duration draw(Random& random, Interval<Duration> interval) {
+  return Duration{
+      draw(random, Interval<std::int64_t>{interval.low.count(), interval.high.count()})};
 }
 
 inline Bytes draw(Random& random, Interval<Bytes> interval) {

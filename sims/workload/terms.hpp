@@ -18,8 +18,17 @@ struct TaskTerms {
   std::optional<Interval<Price>> bid;
   /// The most that a core-second at speed 1 is worth to the user, which gives the budget.
   std::optional<Interval<Price>> worth;
+  /// The share of tasks that come with no estimate.
+  double open_ended = 0;
+  /// The share of jobs that their users cancel, within two lengths of submitting them.
+  double cancelled = 0;
 };
 
 void draw_terms(std::span<TaskSpec> tasks, const TaskTerms& terms, std::uint64_t seed);
+
+/// Makes each task an array of `size` like ones.
+std::vector<TaskSpec> as_arrays(std::vector<TaskSpec> tasks, std::uint32_t size);
+
+std::vector<Cancellation> draw_cancellations(const Scenario& scenario, const TaskTerms& terms);
 
 }  // namespace gridmarket::sims

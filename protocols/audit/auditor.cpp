@@ -1,0 +1,72 @@
+#include "protocols/audit/auditor.hpp"
+
+#include "protocols/audit/book_audit.hpp"
+#include "protocols/audit/job_audit.hpp"
+#include "protocols/audit/work_audit.hpp"
+
+namespace gridmarket {
+namespace {
+
+void show_to(auto& audit, Party party, const auto& fact) {
+  if constexpr (requires { audit.note(party, fact); }) {
+    audit.note(party, fact);
+  }
+}
+
+}  // namespace
+
+struct Auditor::Findings {
+  WorkAudit work;
+  JobAudit jobs;
+  BookAudit books;
+};
+
+Auditor::Auditor() : findings_(std::make_unique<Findings>()) {}
+
+Auditor::~Auditor() = default;
+
+void Auditor::describe_seller(SellerProfile seller) {
+  findings_->work.describe(std::move(seller));
+}
+
+void Auditor::describe_buyer(Party buyer, Money funds) {
+  findings_->books.set_funds(buyer, funds);
+}
+
+void Auditor::note(Party party, const Fact& fact) {
+  std::visit(
+      [&](const auto& content) {
+        show_to(findings_->work, party, content);
+        show_to(findings_->jobs, party, content);
+        show_to(findings_->books, party, content);
+      },
+      fact);
+}
+
+void Auditor::work_runs(Party seller, const ContractId& contract, int cores, bool from_start) {
+  findings_->work.runs(seller, contract, cores, from_start);
+}
+
+void Auditor::work_halted(Party seller, const ContractId& contract) {
+  findings_->work.halted(seller, contract);
+}
+
+void Auditor::crashed(Party seller) {
+  findings_->work.crashed(seller);
+}
+
+void Auditor::check_cores(Party seller, double pace) const {
+  findings_->work.check_cores(seller, pace);
+}
+
+void Auditor::check_standstill() const {
+  findings_->jobs.check_standstill();
+}
+
+void Auditor::check_end() const {
+  findings_->jobs.check_end(findings_->work);
+  findings_->books.check_end();
+  findings_->work.check_end();
+}
+
+}  // namespace gridmarket

@@ -1,0 +1,52 @@
+// The one checker of the market's promises, from the facts that parties record and what hosts see.
+#pragma once
+
+#include <memory>
+
+#include "protocols/audit/broken_promise.hpp"
+#include "protocols/fact.hpp"
+
+namespace gridmarket {
+
+/// What the auditor may hold a seller to.
+struct SellerProfile {
+  std::shared_ptr<const Listing> listing;
+  /// It admits under the guarantee, and no fault excuses it.
+  bool punctual = false;
+  /// It never leaves, so no task that it suits may be given up as unmatched.
+  bool permanent = false;
+};
+
+/// Each party's facts come in their order, but parties may come in any, and a history may hold only
+/// the latest state of each task and account, as a node's journal does. Every function throws
+/// BrokenPromise.
+class Auditor {
+ public:
+  Auditor();
+  ~Auditor();
+
+  // Optional, and each allows more checks.
+  void describe_seller(SellerProfile seller);
+  void describe_buyer(Party buyer, Money funds);
+
+  void note(Party party, const Fact& fact);
+
+  // From a host that watches the work.
+  void work_runs(Party seller, const ContractId& contract, int cores, bool from_start);
+  /// It has paused or ended.
+  void work_halted(Party seller, const ContractId& contract);
+  void crashed(Party seller);
+  /// Between the resource's steps, when all that runs does so at `pace`.
+  void check_cores(Party seller, double pace) const;
+
+  /// Faults are long over and nothing moves: only want of money may keep a task waiting.
+  void check_standstill() const;
+  /// Faults are over, and the grid has had time to settle.
+  void check_end() const;
+
+ private:
+  struct Findings;
+  std::unique_ptr<Findings> findings_;
+};
+
+}  // namespace gridmarket

@@ -1,0 +1,278 @@
+#include "sims/faults/frail_host.hpp"
+
+#include <deque>
+
+#include "protocols/audit/auditor.hpp"
+#include "sims/faults/injector.hpp"
+
+namespace gridmarket::sims {
+namespace {
+
+/// An owner whose node is down gives its order again once the node is back.
+bool is_order(const Envelope& letter) {
+  const bool from_owner =
+      letter.from.role == RoleKind::kUser || letter.from.role == RoleKind::kHost;
+  return from_owner && letter.from.party == letter.to.party &&
+         !std::holds_alternative<Timer>(letter.message) &&
+         !std::holds_alternative<WorkEnded>(letter.message);
+}
+
+class FrailHost final : public Role, Context {
+ public:
+  FrailHost(World& world, Address address, Recipe recipe)
+      : world_(world),
+        address_(address),
+        patient_(world.injector->admit(address)),
+        recipe_(std::move(recipe)),
+        role_(recipe_()) {}
+
+  void start(Context& seat) override {
+    seat_ = &seat;
+    step([&] { role_->start(*this); });
+  }
+
+  void receive(const Message& message, Address from, Context& /*seat*/) override {
+    if (const auto* timer = std::get_if<Timer>(&message)) {
+      if (timer->serial == Injector::kNudge.serial) {
+        take_condition();
+      } else if (const auto own = timers_.extract(timer->serial)) {
+        take({from, address_, own.mapped()});
+      }
+      return;
+    }
+    const auto* ended = std::get_if<WorkEnded>(&message);
+    if (ended == nullptr || retire(*ended)) {
+      take({from, address_, message});
+    }
+  }
+
+ private:
+  struct Run {
+    int cores = 0;
+    /// Whether the machine has it: on a failing resource it never gets there.
+    bool started = false;
+    /// Killed by a crash, so that its end is news to nobody.
+    bool orphaned = false;
+  };
+
+  /// What a step has done while a crash may yet cut it short.
+  struct Draft {
+    std::vector<Fact> facts;
+    std::vector<Envelope> mail;
+    std::vector<Work> work;
+  };
+
+  // The role's life.
+
+  void take(Envelope letter) {
+    const bool from_afar = letter.from.party != address_.party;
+    if (role_ && !condition_.frozen) {
+      handle(std::move(letter));
+    } else if (role_ ? !(from_afar && condition_.asleep) : is_order(letter)) {
+      held_.push_back(std::move(letter));
+    } else if (from_afar) {
+      ++world_.recorder.harm().dropped_messages;
+    }
+  }
+
+  void handle(Envelope letter) {
+    drained_ |= std::holds_alternative<Drain>(letter.message);
+    shift_times(letter.message, lead());
+    if (!step([&] { role_->receive(letter.message, letter.from, *this); }) && is_order(letter)) {
+      shift_times(letter.message, -lead());
+      held_.push_front(std::move(letter));
+    }
+  }
+
+  /// Returns false if a crash has undone the step.
+  bool step(const auto& act) {
+    now_ = seat_->now() + lead();
+    if (Injector::stalks(patient_, address_.role)) {
+      draft_.emplace();
+    }
+    act();
+    const bool stands = !draft_ || close_draft();
+    if (world_.auditor && !runs_.empty()) {
+      world_.auditor->check_cores(address_.party, pace_);
+    }
+    return stands;
+  }
+
+  bool close_draft() {
+    Draft draft = *std::exchange(draft_, std::nullopt);
+    if (draft.facts.empty()) {
+      for (Envelope& letter : draft.mail) {
+        send(letter.to, std::move(letter.message));
+      }
+      std::ranges::for_each(draft.work, [&](const Work& work) { start_work(work); });
+      return true;
+    }
+    const bool stored = world_.injector->tear(address_);
+    if (stored) {
+      std::ranges::for_each(draft.facts, [&](Fact& fact) { record(std::move(fact)); });
+    }
+    crash();
+    return stored;
+  }
+
+  void take_condition() {
+    const Condition former = std::exchange(condition_, world_.injector->condition_of(address_));
+    if (role_ && (condition_.down || (former.leaving && !condition_.leaving))) {
+      crash();
+    }
+    if (condition_.speed != former.speed && address_.role == RoleKind::kResource) {
+      set_pace(pace_);
+    }
+    const bool restarts = !role_ && !condition_.down;
+    if (restarts) {
+      role_ = recipe_();
+      patient_.kept.restore(*role_);
+      step([&] { role_->start(*this); });
+    }
+    const bool drains =
+        restarts ? drained_ || condition_.leaving : condition_.leaving && !former.leaving;
+    if (role_ && drains) {
+      step([&] { role_->receive(Drain{}, {address_.party}, *this); });
+    }
+    while (role_ && !condition_.frozen && !held_.empty()) {
+      Envelope letter = std::move(held_.front());
+      held_.pop_front();
+      handle(std::move(letter));
+    }
+  }
+
+  void crash() {
+    role_.reset();
+    timers_.clear();
+    std::erase_if(held_, std::not_fn(is_order));
+    for (auto& [contract, run] : runs_) {
+      run.orphaned = true;
+      seat_->stop_work(contract);
+    }
+    if (address_.role == RoleKind::kResource) {
+      set_pace(1);
+      if (world_.auditor) {
+        world_.auditor->crashed(address_.party);
+      }
+    }
+  }
+
+  /// Returns whether the role is waiting to hear of it.
+  bool retire(const WorkEnded& ended) {
+    const auto run = runs_.extract(ended.contract);
+    if (run.empty()) {
+      return false;
+    }
+    world_.recorder.harm().wasted_work += run.mapped().cores * ended.execution.ran;
+    leave_cores(ended.contract);
+    return !run.mapped().orphaned;
+  }
+
+  void leave_cores(const ContractId& contract) {
+    if (world_.auditor) {
+      world_.auditor->work_halted(address_.party, contract);
+    }
+  }
+
+  Duration lead() const { return patient_.clock.lead_at(seat_->now()); }
+
+  // The role's context.
+
+  Random& random() override { return seat_->random(); }
+  std::uint64_t secret() override { return seat_->secret(); }
+
+  void send(Address to, Message&& message) override {
+    if (draft_) {
+      draft_->mail.push_back({address_, to, std::move(message)});
+      return;
+    }
+    shift_times(message, -lead());
+    if (to.party == address_.party) {
+      seat_->send(to, std::move(message));
+    } else {
+      world_.injector->carry(address_, to, std::move(message));
+    }
+  }
+
+  void wake(Time at, Timer timer) override {
+    timers_[++serial_] = timer;
+    seat_->wake(at < kNever ? patient_.clock.when_it_shows(at) : at, {timer.alarm, {}, serial_});
+  }
+
+  void record(Fact&& fact) override {
+    if (draft_) {
+      draft_->facts.push_back(std::move(fact));
+      return;
+    }
+    if (world_.auditor) {
+      world_.auditor->note(address_.party, fact);
+    }
+    patient_.kept.keep(fact);
+    const auto* task = std::get_if<TaskChanged>(&fact);
+    if (task != nullptr && task->outcome != Outcome::kOpen) {
+      Harm& harm = world_.recorder.harm();
+      harm.lost_attempts += task->losses;
+      const bool counted = task->execution.ending != Ending::kLost;
+      harm.wasted_work -= counted ? task->cores * task->execution.ran : Duration{};
+    }
+    shift_times(fact, -lead());
+    seat_->record(std::move(fact));
+  }
+
+  void start_work(const Work& work) override {
+    if (draft_) {
+      draft_->work.push_back(work);
+      return;
+    }
+    const auto [run, fresh] =
+        runs_.try_emplace(work.contract, Run{work.cores, !condition_.failing});
+    if (run->second.started) {
+      seat_->start_work(work);
+      if (world_.auditor) {
+        world_.auditor->work_runs(address_.party, work.contract, work.cores, fresh);
+      }
+    } else if (fresh) {
+      const Reason reason = because(Cause::kLost, "its resource could not start it");
+      world_.send({address_.party}, address_, WorkEnded{work.contract, {.reason = reason}});
+    }
+  }
+
+  void stop_work(const ContractId& contract) override { seat_->stop_work(contract); }
+
+  void pause_work(const ContractId& contract) override {
+    seat_->pause_work(contract);
+    leave_cores(contract);
+  }
+
+  void set_pace(double pace) override {
+    pace_ = pace;
+    seat_->set_pace(pace * condition_.speed);
+  }
+
+  World& world_;
+  Address address_;
+  Injector::Patient& patient_;
+  Recipe recipe_;
+  Context* seat_ = nullptr;
+  Condition condition_;
+
+  /// Null while it is down.
+  std::unique_ptr<Role> role_;
+  /// By the serial under which the seat has each.
+  std::map<std::uint32_t, Timer> timers_;
+  std::uint32_t serial_ = Injector::kNudge.serial;
+  std::map<ContractId, Run> runs_;
+  double pace_ = 1;
+  std::deque<Envelope> held_;
+  std::optional<Draft> draft_;
+  /// Its owner has told it to leave for good.
+  bool drained_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Role> make_frail_host(World& world, Address address, Recipe recipe) {
+  return std::make_unique<FrailHost>(world, address, std::move(recipe));
+}
+
+}  // namespace gridmarket::sims

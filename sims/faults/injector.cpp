@@ -1,0 +1,182 @@
+#include "sims/faults/injector.hpp"
+
+#include <boost/random/exponential_distribution.hpp>
+
+namespace gridmarket::sims {
+namespace {
+
+bool strikes(const Episode& episode, RoleKind role) {
+  return episode.role.value_or(role) == role;
+}
+
+/// Whether the episode keeps `other` from a member of its crowd.
+bool cuts_off(const Episode& episode, Party other) {
+  if (episode.mishap != Mishap::kPartition) {
+    return false;
+  }
+  return episode.from ? episode.from->contains(other)
+                      : episode.recurs() || !episode.who.contains(other);
+}
+
+}  // namespace
+
+Injector::Injector(World& world)
+    : world_(world),
+      plan_(world.scenario.faults ? *world.scenario.faults : FaultPlan{.until = Time{}}),
+      episode_random_(stream_of(world.scenario.seed, Drawn::kEpisodes)),
+      message_random_(stream_of(world.scenario.seed, Drawn::kMessageFaults)) {}
+
+Injector::Patient& Injector::admit(Address role) {
+  Patient& patient = patients_[role.party];
+  patient.roles.push_back(role.role);
+  Random random =
+      stream_of(world_.scenario.seed, Drawn::kClocks, static_cast<std::uint32_t>(role.party));
+  patient.clock = {draw(random, Interval<Duration>{0s, plan_.offset}),
+                   draw(random, Interval<double>{-plan_.drift, plan_.drift})};
+  return patient;
+}
+
+void Injector::start() {
+  for (const Episode& episode : plan_.episodes) {
+    lengths_[&episode] = draw(episode_random_, episode.length);
+    for (const auto& [party, patient] : patients_) {
+      if (episode.who.contains(party) && episode.recurs()) {
+        plan_recurrence(episode, party, episode.at);
+      } else if (episode.who.contains(party)) {
+        plan_turn(episode.at, {&episode, party});
+      }
+    }
+  }
+}
+
+void Injector::fire(const Timer& timer) {
+  const auto due = turns_.extract(timer.serial);
+  if (due.empty()) {
+    return;
+  }
+  const auto [episode, victim, begins] = due.mapped();
+  Patient& patient = patients_.at(victim);
+  if (!begins) {
+    std::erase(patient.suffering, episode);
+    nudge(victim);
+    if (episode->recurs()) {
+      plan_recurrence(*episode, victim, world_.events.now());
+    }
+  } else if (episode->torn) {
+    patient.lurking.push_back(episode);
+  } else {
+    begin(*episode, victim);
+  }
+}
+
+Condition Injector::condition_of(Address role) const {
+  Condition condition;
+  for (const Episode* episode : patients_.at(role.party).suffering) {
+    const auto is = [&](Mishap mishap) {
+      return episode->mishap == mishap && strikes(*episode, role.role);
+    };
+    condition.down |= is(Mishap::kCrash);
+    condition.asleep |= is(Mishap::kSleep);
+    condition.frozen |= is(Mishap::kFreeze) || is(Mishap::kSleep);
+    condition.failing |= is(Mishap::kFail);
+    condition.leaving |= is(Mishap::kLeave);
+    condition.speed *= is(Mishap::kSleep) ? 0 : episode->speed;
+  }
+  return condition;
+}
+
+void Injector::carry(Address from, Address to, Message&& message) {
+  const Time now = world_.events.now();
+  const bool disturbed = now >= Time{} && now < plan_.until;
+  world_.recorder.count(message);
+  if (separated(from.party, to.party) || (disturbed && happens(plan_.loss))) {
+    ++world_.recorder.harm().dropped_messages;
+    return;
+  }
+  Duration delay = world_.latency_between(from.party, to.party);
+  if (disturbed && happens(plan_.repeat)) {
+    world_.events.send(delay + draw(message_random_, plan_.delay), from, to, Message(message));
+  }
+  if (disturbed && happens(plan_.late)) {
+    delay += draw(message_random_, plan_.delay);
+  }
+  world_.events.send(delay, from, to, std::move(message));
+}
+
+bool Injector::stalks(const Patient& patient, RoleKind role) {
+  return std::ranges::any_of(patient.lurking,
+                             [&](const Episode* episode) { return strikes(*episode, role); });
+}
+
+bool Injector::tear(Address role) {
+  auto& lurking = patients_.at(role.party).lurking;
+  const auto crash = std::ranges::find_if(
+      lurking, [&](const Episode* episode) { return strikes(*episode, role.role); });
+  begin(**crash, role.party);
+  lurking.erase(crash);
+  return random_below(episode_random_, 2) == 0;
+}
+
+Time Injector::last_planned() const {
+  Time last = plan_.until < kNever ? plan_.until : Time{};
+  for (const Episode& episode : plan_.episodes) {
+    const Time start = episode.recurs() && plan_.until < kNever ? plan_.until : episode.at;
+    last = std::max(last, start + (episode.length.high < kForever ? episode.length.high : 0s));
+  }
+  return last;
+}
+
+bool Injector::cease() {
+  bool any = plan_.until > world_.events.now() || !turns_.empty();
+  plan_.until = Time{};
+  turns_.clear();
+  for (auto& [party, patient] : patients_) {
+    patient.lurking.clear();
+    if (!std::exchange(patient.suffering, {}).empty()) {
+      any = true;
+      nudge(party);
+    }
+  }
+  return any;
+}
+
+void Injector::plan_turn(Time at, Turn turn) {
+  if (at < kNever) {
+    turns_[++serial_] = turn;
+    world_.events.set_timer(at, kAddress, {.serial = serial_});
+  }
+}
+
+void Injector::plan_recurrence(const Episode& episode, Party victim, Time after) {
+  const double gaps = boost::random::exponential_distribution<double>()(episode_random_);
+  const Time next = after + from_seconds(gaps * to_seconds(episode.every));
+  if (next < plan_.until) {
+    plan_turn(next, {&episode, victim});
+  }
+}
+
+void Injector::begin(const Episode& episode, Party victim) {
+  ++world_.recorder.harm().episodes;
+  patients_.at(victim).suffering.push_back(&episode);
+  nudge(victim);
+  const Duration length =
+      episode.recurs() ? draw(episode_random_, episode.length) : lengths_.at(&episode);
+  plan_turn(world_.events.now() + length, {&episode, victim, false});
+}
+
+void Injector::nudge(Party party) {
+  for (const RoleKind role : patients_.at(party).roles) {
+    world_.events.send({}, {party}, {party, role}, kNudge);
+  }
+}
+
+bool Injector::separated(Party from, Party to) const {
+  const auto any_cut = [&](Party party, auto cuts) {
+    const auto patient = patients_.find(party);
+    return patient != patients_.end() && std::ranges::any_of(patient->second.suffering, cuts);
+  };
+  return any_cut(from, [&](const Episode* cut) { return cuts_off(*cut, to); }) ||
+         any_cut(to, [&](const Episode* cut) { return !cut->one_way && cuts_off(*cut, from); });
+}
+
+}  // namespace gridmarket::sims

@@ -1,0 +1,87 @@
+// Carries out a fault plan: begins and ends its episodes, and disturbs messages on their way.
+#pragma once
+
+#include <map>
+
+#include "sims/engine/world.hpp"
+#include "sims/faults/kept_facts.hpp"
+#include "sims/faults/own_clock.hpp"
+#include "sims/faults/plan.hpp"
+
+namespace gridmarket::sims {
+
+/// What the episodes in force do to one role.
+struct Condition {
+  bool down = false;
+  bool frozen = false;
+  bool asleep = false;
+  bool failing = false;
+  bool leaving = false;
+  double speed = 1;
+};
+
+class Injector {
+ public:
+  /// Where its timers go.
+  static constexpr Address kAddress{};
+  /// Tells a role's host that its condition has changed.
+  static constexpr Timer kNudge{Alarm::kArrival};
+
+  /// One party's state.
+  struct Patient {
+    std::vector<RoleKind> roles;
+    OwnClock clock;
+    KeptFacts kept;
+    std::vector<const Episode*> suffering;
+    /// Torn crashes that wait for their moment.
+    std::vector<const Episode*> lurking;
+  };
+
+  explicit Injector(World& world);
+
+  /// For each role, before `start`. The result stays where it is.
+  Patient& admit(Address role);
+  void start();
+  void fire(const Timer& timer);
+
+  Condition condition_of(Address role) const;
+  /// Sends a message between two parties, unless it is lost.
+  void carry(Address from, Address to, Message&& message);
+
+  /// Whether the role will crash in the midst of its next step that records a fact.
+  static bool stalks(const Patient& patient, RoleKind role);
+  /// Begins that crash, and returns whether the step's facts were stored first.
+  bool tear(Address role);
+
+  /// After this, nothing that the plan names a time for is still to come.
+  Time last_planned() const;
+  /// Ends every fault but those of clocks. Returns false if none was in force or to come.
+  bool cease();
+
+ private:
+  struct Turn {
+    const Episode* episode = nullptr;
+    Party victim = kNobody;
+    bool begins = true;
+  };
+
+  void plan_turn(Time at, Turn turn);
+  void plan_recurrence(const Episode& episode, Party victim, Time after);
+  void begin(const Episode& episode, Party victim);
+  void nudge(Party party);
+  bool separated(Party from, Party to) const;
+  bool happens(double chance) { return chance > 0 && draw_share(message_random_) < chance; }
+
+  World& world_;
+  FaultPlan plan_;
+  Random episode_random_;
+  Random message_random_;
+  std::map<Party, Patient> patients_;
+  /// By the serial of its timer.
+  std::map<std::uint32_t, Turn> turns_;
+  std::uint32_t serial_ = 0;
+  /// How long each episode that strikes its whole crowd at once lasts.
+  std::map<const Episode*, Duration> lengths_;
+};
+
+}  // namespace gridmarket::sims

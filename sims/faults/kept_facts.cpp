@@ -1,0 +1,65 @@
+#include "sims/faults/kept_facts.hpp"
+
+namespace gridmarket::sims {
+
+/// The rules that protocols/fact.hpp states.
+struct KeptFacts::Filing {
+  KeptFacts& kept;
+  const Fact& whole;
+
+  void operator()(const Submitted& fact) const { kept.jobs_[fact.submission.job] = {fact}; }
+  void operator()(const JobWaits& fact) const { kept.jobs_.at(fact.job).waits = fact; }
+  void operator()(const TaskChanged& fact) const {
+    kept.jobs_.at(fact.attempt.task.job).items[fact.attempt.task.item] = fact;
+  }
+  void operator()(const JobEnded& fact) const { kept.jobs_.erase(fact.job); }
+
+  void operator()(const Payable& fact) const { stand(fact.peer); }
+  void operator()(const Receivable& fact) const { stand(fact.peer); }
+  void operator()(const PeerChanged& fact) const { stand(fact.listing->party); }
+  void operator()(const Reported& fact) const { stand(fact.state.party); }
+  void operator()(const ContractOpened& fact) const { stand(fact.contract); }
+  void operator()(const ContractEnded& fact) const { stand(fact.contract); }
+  void operator()(const ContractClosed& fact) const {
+    drop<ContractOpened>(fact.contract);
+    drop<ContractEnded>(fact.contract);
+  }
+
+  void operator()(const auto& /*restarts_nothing*/) const {}
+
+  static Subject subject(std::size_t kind, const ContractId& id) { return {kind, id, 0}; }
+  static Subject subject(std::size_t kind, auto id) {
+    return {kind, {}, static_cast<std::uint64_t>(id)};
+  }
+
+  /// The fact stands until the next of its kind on the same subject.
+  void stand(const auto& id) const {
+    kept.standing_.insert_or_assign(subject(whole.index(), id), whole);
+  }
+
+  template <class Kind>
+  void drop(const auto& id) const {
+    kept.standing_.erase(subject(Fact(Kind{}).index(), id));
+  }
+};
+
+void KeptFacts::keep(const Fact& fact) {
+  std::visit(Filing{*this, fact}, fact);
+}
+
+void KeptFacts::restore(Role& role) const {
+  for (const auto& [id, job] : jobs_) {
+    role.restore(job.submitted);
+    if (job.waits) {
+      role.restore(*job.waits);
+    }
+    for (const auto& [item, task] : job.items) {
+      role.restore(task);
+    }
+  }
+  for (const auto& [subject, fact] : standing_) {
+    role.restore(fact);
+  }
+}
+
+}  // namespace gridmarket::sims

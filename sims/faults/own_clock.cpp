@@ -1,0 +1,67 @@
+#include "sims/faults/own_clock.hpp"
+
+namespace gridmarket::sims {
+namespace {
+
+/// Walks named fields. What is shared by pointer holds no times.
+struct TimeShift {
+  Duration shift;
+
+  template <class... Fields>
+  void operator()(Fields&... fields) {
+    (move(fields), ...);
+  }
+
+  void move(Time& time) const { time += time < kNever ? shift : Duration{}; }
+  void move(Submit& submit) { move(submit.submission); }
+  void move(WorkEnded& ended) { move(ended.execution); }
+
+  template <class T>
+  void move(std::vector<T>& list) {
+    for (T& element : list) {
+      move(element);
+    }
+  }
+
+  template <class T>
+  void move(std::optional<T>& value) {
+    if (value) {
+      move(*value);
+    }
+  }
+
+  template <class T>
+  void move(T& value) {
+    if constexpr (std::is_aggregate_v<T> && requires { value.serialize(*this); }) {
+      value.serialize(*this);
+    }
+  }
+
+  template <class... Contents>
+  void move(std::variant<Contents...>& whole) {
+    if (shift != Duration{}) {
+      std::visit([this](auto& content) { this->move(content); }, whole);
+    }
+  }
+};
+
+}  // namespace
+
+Time OwnClock::when_it_shows(Time own) const {
+  const auto ticks = static_cast<double>((own - offset).time_since_epoch().count());
+  Time time = own - offset - Duration{std::llrint(ticks * drift / (1 + drift))};
+  while (time + lead_at(time) < own) {
+    time += 1us;
+  }
+  return time;
+}
+
+void shift_times(Message& message, Duration shift) {
+  TimeShift{shift}.move(message);
+}
+
+void shift_times(Fact& fact, Duration shift) {
+  TimeShift{shift}.move(fact);
+}
+
+}  // namespace gridmarket::sims

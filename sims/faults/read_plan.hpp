@@ -1,0 +1,16 @@
+// Reads a scenario's [faults].
+#pragma once
+
+#include "formats/settings/table.hpp"
+#include "sims/faults/plan.hpp"
+#include "sims/scenario/scenario.hpp"
+
+namespace gridmarket::sims {
+
+/// Only leases notice what is lost, so they are on wherever there are faults.
+inline constexpr Duration kLeaseUnderFaults = 15s;
+
+/// For a scenario that has all its parties. Throws InputError.
+FaultPlan read_plan(formats::Table& table, const Scenario& scenario);
+
+}  // namespace gridmarket::sims
