@@ -107,6 +107,11 @@ double messages_per_task(const Sample& sample) {
   return ratio(message_count(sample), static_cast<double>(sample.scenario().tasks.size()));
 }
 
+double mean_state_age(const Sample& sample) {
+const Results& results = sample.results();
+return ratio(to_seconds(results.state_age), static_cast<double>(results.decisions));
+}
+
 constexpr auto kMeasures = std::to_array<Measure>({
     {"tasks", "Tasks", "", 0, "Submitted since the warm-up ended", task_count},
     {"on_time", "On time", "", 0, "Delivered by their deadline, or without one",
@@ -156,6 +161,7 @@ constexpr auto kMeasures = std::to_array<Measure>({
      message_count},
     {"messages_per_task", "Messages per task", "", 1, "Over all tasks, the warm-up's too",
      messages_per_task},
+{"mean_state_age", "Mean age of state", "s", 2, "How old the broker's news of a resource was when it made an offer", mean_state_age},
 });
 
 }  // namespace
