@@ -115,7 +115,7 @@ Results run_directly(Simulation& simulation) {
   return simulation.run([](Seat& seat, const Envelope& envelope) { seat.handle(envelope); });
 }
 
-class SeatPerformer final : public Performer {
+class SeatPerformer final : public gridmarket::Performer {
  public:
   explicit SeatPerformer(Seat& seat) : seat_(seat) {}
   void start() override { seat_.start(); }

@@ -57,6 +57,8 @@ inline HandRun five_tasks() {
   run.add_task({1, 1, Time{40s}, 70s},
                {.outcome = Outcome::kUnplaced, .reason = because(Cause::kBusy, "full, sorry")});
   run.results.messages = 60;
+  run.results.decisions = 4;
+  run.results.state_age = 10s;
   return run;
 }
 

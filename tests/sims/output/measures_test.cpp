@@ -49,6 +49,7 @@ TEST_CASE("every measure agrees with a hand calculation") {
       {"fairness", 0.8},
       {"messages", 60},
       {"messages_per_task", 12},
+      {"mean_state_age", 10.0 / 4},
   };
   CHECK(expected.size() == all_measures().size());
   check_measures(testing::five_tasks(), expected);
