@@ -2,6 +2,10 @@ add_executable(bench_matching EXCLUDE_FROM_ALL matching.cpp)
 target_include_directories(bench_matching PRIVATE ${PROJECT_SOURCE_DIR}/tests)
 target_link_libraries(bench_matching PRIVATE gridmarket::market)
 
+add_executable(bench_gossip EXCLUDE_FROM_ALL gossip.cpp ../tests/actors/information/gossip_grid.cpp)
+target_include_directories(bench_gossip PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+target_link_libraries(bench_gossip PRIVATE gridmarket::actors)
+
 find_package(spdlog REQUIRED)
 add_executable(bench_staging EXCLUDE_FROM_ALL staging.cpp
   ../tests/nodes/network/station.cpp ../tests/support/scratch.cpp)

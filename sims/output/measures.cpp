@@ -108,8 +108,8 @@ double messages_per_task(const Sample& sample) {
 }
 
 double mean_state_age(const Sample& sample) {
-const Results& results = sample.results();
-return ratio(to_seconds(results.state_age), static_cast<double>(results.decisions));
+  const Results& results = sample.results();
+  return ratio(to_seconds(results.state_age), static_cast<double>(results.decisions));
 }
 
 constexpr auto kMeasures = std::to_array<Measure>({
@@ -161,7 +161,8 @@ constexpr auto kMeasures = std::to_array<Measure>({
      message_count},
     {"messages_per_task", "Messages per task", "", 1, "Over all tasks, the warm-up's too",
      messages_per_task},
-{"mean_state_age", "Mean age of state", "s", 2, "How old the broker's news of a resource was when it made an offer", mean_state_age},
+    {"mean_state_age", "Mean age of state", "s", 2,
+     "How old the broker's news of a resource was when it made an offer", mean_state_age},
 });
 
 }  // namespace

@@ -72,10 +72,10 @@ void GossipGrid::Node::wake(Time at, Timer timer) {
 
 void GossipGrid::Node::record(Fact&& fact) {
   if (std::holds_alternative<Reported>(fact)) {
-++reports;
-return;
-}
-const auto& change = std::get<PeerChanged>(fact);
+    ++reports;
+    return;
+  }
+  const auto& change = std::get<PeerChanged>(fact);
   ++grid_.facts;
   grid_.condemnations += change.state == PeerState::kGone ? 1 : 0;
   peers[change.listing->party] = change;

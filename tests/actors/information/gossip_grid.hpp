@@ -40,8 +40,8 @@ class GossipGrid {
     const Party party;
     std::shared_ptr<const Listing> listing;
     Alive reading;
-/// Rows recorded in its node-state table.
-std::size_t reports = 0;
+    /// Rows recorded in its node-state table.
+    std::size_t reports = 0;
     /// Messages and timers wait until then.
     Time frozen_until;
     std::map<Party, PeerChanged> peers;

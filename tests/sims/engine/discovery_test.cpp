@@ -22,7 +22,8 @@ Sketch discovering_by(const std::string& discovery, int resources) {
 
 void describe(Listing& node, const char* clock, const char* cpu_load, std::int64_t megabytes,
               const char* memory_use) {
-  node.attributes = described({{"clock", clock}, {"cpu_load", cpu_load}, {"memory_use", memory_use}});
+  node.attributes =
+      described({{"clock", clock}, {"cpu_load", cpu_load}, {"memory_use", memory_use}});
   node.memory = {megabytes * 1'000'000};
 }
 
@@ -35,11 +36,12 @@ TEST_CASE("each discovery has its own messages, delay and age of state") {
     double start;
     double age;
   };
-  // Beside the contract's four: a pair for each of four quotes; a report of the start and one of the
-  // end; or those two and a pair for each of two sites. The cheapest resource last reported
+  // Beside the contract's four: a pair for each of four quotes; a report of the start and one of
+  // the end; or those two and a pair for each of two sites. The cheapest resource last reported
   // when the first task ended, at 10.15.
-  for (const Case& expected : {Case{"pull", 4 + 8, 100.15, 0.05}, Case{"push", 4 + 2, 100.05, 89.85},
-                               Case{"push-pull", 4 + 2 + 4, 100.15, 89.95}}) {
+  for (const Case& expected :
+       {Case{"pull", 4 + 8, 100.15, 0.05}, Case{"push", 4 + 2, 100.05, 89.85},
+        Case{"push-pull", 4 + 2 + 4, 100.15, 89.95}}) {
     CAPTURE(expected.discovery);
     Sketch sketch = discovering_by(expected.discovery, 3);
     sketch.add_resource(1, 1, 0.5).site = "south";

@@ -19,7 +19,7 @@ Sketch random_market(std::uint64_t seed, const std::string& scheduler, const std
   sketch.rules->scheduler = scheduler;
   sketch.rules->binding = binding;
   sketch.rules->discovery = std::array{"pull", "push", "push-pull", "pull", "pull"}[seed % 5];
-sketch.rules->quantum = 3s;
+  sketch.rules->quantum = 3s;
   sketch.rules->lease = seed % 3 == 0 ? 15s : 0s;
   sketch.add_user().funds = credits(3000);
   for (std::uint32_t left = 1 + random_below(random, 3); left > 0; --left) {
