@@ -7,6 +7,7 @@ const INK = "#3c4557";
 const WIDTH = 560;
 const PLOT = { left: 62, right: WIDTH - 16, height: 230 };
 const MOST_DOTS = 30;
+const WIDEST_BAR = 72;
 
 const plain = d3.format(",.7~r");
 // One format for all of a scale's numbers: 250k beside 50k, and never beside 50,000.
@@ -16,9 +17,13 @@ const colourOf = (place) => COLOURS[place % COLOURS.length];
 // A saved figure is XML, which has no place for most control characters.
 const printable = (text) => text.replace(/[\p{Cc}\uFFFE\uFFFF]/gu, " ");
 
+// Cut in the middle, because like names tend to differ at their ends.
 function shortened(text, most) {
   const letters = [...printable(text)];
-  return letters.length > most ? `${letters.slice(0, most - 1).join("")}…` : letters.join("");
+  if (letters.length > most) {
+    letters.splice(most / 2, letters.length - most + 1, "…");
+  }
+  return letters.join("");
 }
 
 // A bar's x is the place of its category.
@@ -112,7 +117,7 @@ function drawLines(plot, chart) {
 
 // Labels that do not fit side by side are slanted.
 function drawCategories(plot, x, categories) {
-  const axis = d3.axisBottom(x).tickFormat((place) => shortened(categories[place], 20));
+  const axis = d3.axisBottom(x).tickFormat((place) => shortened(categories[place], 24));
   const labels = drawAxis(plot, axis, 0, PLOT.height).selectAll("text");
   const widest = d3.max(labels.nodes(), (label) => label.getComputedTextLength());
   if (widest < x.step() - 4) {
@@ -125,10 +130,11 @@ function drawCategories(plot, x, categories) {
 function drawBars(plot, chart) {
   const y = drawValueAxis(plot, chart, true);
   const x = d3.scaleBand(d3.range(chart.categories.length), [PLOT.left, PLOT.right]).padding(0.25);
-  const width = x.bandwidth() / chart.series.length;
+  const width = Math.min(x.bandwidth() / chart.series.length, WIDEST_BAR);
   chart.series.forEach((series, place) => {
+    const offset = x.bandwidth() / 2 + (place + 0.5 - chart.series.length / 2) * width;
     const bars = plot.selectAll().data(pointsOf(series).filter(known)).join("g")
-      .attr("transform", (p) => `translate(${x(p.x) + (place + 0.5) * width},0)`)
+      .attr("transform", (p) => `translate(${x(p.x) + offset},0)`)
       .call(addTip, series.name, (p) => chart.categories[p.x]);
     bars.append("rect").attr("class", "bar").attr("fill", colourOf(place))
       .attr("x", -0.47 * width).attr("width", 0.94 * width)
