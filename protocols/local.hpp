@@ -19,6 +19,7 @@ enum class Alarm : std::uint8_t {
   kSchedule,
   kTimeSlice,
   kCalls,
+  kVacancy,
   kKeepAlive,
   kPublish,
   kSpread,

@@ -8,8 +8,15 @@ namespace {
 
 /// An array is advertised to as many resources as it has tasks, up to this.
 constexpr std::size_t kWidestAdvertising = 1024;
-/// After declining a call, the pause before advertising again doubles up to this many `retry`.
+/// Each pause before fresh readers are drawn is this many times the last.
+constexpr int kPauseGrowth = 4;
+/// While no reader is of use, the pause grows only to this many `retry`.
 constexpr int kLongestDeclinedPause = 16;
+
+/// When the result would be back, were a task offered at `offered` and started on arrival.
+Time result_time(const Job& job, const Listing& seller, Time offered) {
+  return offered + 2 * seller.latency + seller.run_limit(job.demand(), offered);
+}
 
 class LateBinding final : public Binding {
  public:
@@ -19,11 +26,16 @@ class LateBinding final : public Binding {
   void lost(JobId id, Context& context) override { advertise(id, true, context); }
   void accepted(JobId /*id*/, Context& /*context*/) override {}
 
-  /// Advertising again at once would only bring the same call and the same refusal.
+  /// A seller that other work has filled since its call will call again only when it has room.
+  /// After any other refusal, advertising at once would only bring the same call and refusal.
   void refused(JobId id, Party seller, Cause cause, Context& context) override {
     Job* job = desk_.docket.find_waiting(id);
     if (job == nullptr || !desk_.keep_waiting(*job, cause, context)) {
       drop(id, context);
+      return;
+    }
+    if (cause == Cause::kBusy) {
+      advertise(id, true, context);
       return;
     }
     Posting& posting = postings_[id];
@@ -59,8 +71,7 @@ class LateBinding final : public Binding {
       }
       return;
     }
-    const Time finish =
-        context.now() + 2 * seller->latency + seller->run_limit(job->demand(), context.now());
+    const Time finish = result_time(*job, *seller, context.now());
     reader->called =
         std::min(reader->called + std::min(call.count, job->waiting()), job->waiting());
     reader->price = call.price;
@@ -143,6 +154,11 @@ class LateBinding final : public Binding {
     readers.reserve(sellers.size());
     Duration slowest{};
     for (const Listing* seller : sellers) {
+      if (!job->demand().open_ended() &&
+          result_time(*job, *seller, context.now() + 2 * seller->latency) >
+              job->demand().deadline) {
+        continue;
+      }
       Reader* known = posting.reader(seller->party);
       Reader& reader = readers.emplace_back(known != nullptr ? std::exchange(*known, {})
                                                              : Reader{seller->party});
@@ -161,17 +177,22 @@ class LateBinding final : public Binding {
     if (posting.round == 0) {
       posting.gather_until = context.now() + 2 * slowest + desk_.rules->call_window;
     }
-    posting.pause = next_pause(posting);
+    posting.pause = next_pause(*job, posting);
     plan_next_round(*job, posting, context);
   }
 
-  Duration next_pause(Posting& posting) const {
+  /// Fresh readers help a task whose own are stuck with long work. A task with a deadline does
+  /// without, as it rises to the top of their boards by itself. Where leases are on, messages get
+  /// lost, and every advert is repeated.
+  Duration next_pause(const Job& job, Posting& posting) const {
     const Rules& rules = *desk_.rules;
-    Duration longest = rules.lease > Duration{} ? rules.lease : kForever;
+    const Duration longest = rules.lease > Duration{} ? rules.lease : kForever;
+    const Duration pause =
+        std::clamp(kPauseGrowth * posting.pause, std::min(rules.retry, longest), longest);
     if (std::exchange(posting.declined, false) || posting.readers.empty()) {
-      longest = std::min(longest, kLongestDeclinedPause * rules.retry);
+      return std::min(pause, kLongestDeclinedPause * rules.retry);
     }
-    return std::min(std::max(2 * posting.pause, rules.retry), longest);
+    return job.demand().deadline == kNever ? pause : longest;
   }
 
   void plan_next_round(const Job& job, Posting& posting, Context& context) {

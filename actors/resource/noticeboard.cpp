@@ -20,7 +20,7 @@ ContractId job_key(Party buyer, JobId job) {
 
 }  // namespace
 
-void Noticeboard::pin(Party buyer, const Advert& advert) {
+void Noticeboard::pin(Party buyer, const Advert& advert, Context& context) {
   auto place = find(buyer, advert.job);
   if (place == notices_.end()) {
     if (notices_.size() >= kMostNotices || advert.demand.cores > capacity_.listing->cores) {
@@ -32,6 +32,9 @@ void Noticeboard::pin(Party buyer, const Advert& advert) {
     place = places_[key] = notices_.emplace(rank, Notice{key, advert.demand}).first;
   }
   set_count(place->second, std::max(advert.count, place->second.called));
+  if (must_share(place->second, context.now())) {
+    call_for(place->second, 1, context);
+  }
 }
 
 void Noticeboard::remove(Party buyer, JobId job) {
@@ -74,38 +77,16 @@ void Noticeboard::learn(Party buyer, JobId job, Duration took) {
 }
 
 void Noticeboard::call(Context& context) {
-  const Time now = context.now();
-  const Time start = now + 2 * capacity_.listing->latency;
-  std::optional<Claim> claim;
-  auto place = notices_.begin();
-  for (int passed = 0; place != notices_.end() && passed < kCallingDepth;) {
-    if (room() <= 0 && (claim || lookahead_ == Duration{})) {
-      return;
-    }
-    Notice& notice = place->second;
-    const Entry task = capacity_.entry(notice.job, notice.demand, start);
-    if (notice.called == 0 && task.due != kNever && start + task.span > task.due) {
-      place = erase(place);
-      continue;
-    }
-    ++place;
-    const auto count = static_cast<std::uint32_t>(wanted(notice, task, claim, now));
-    if (count == 0) {
-      ++passed;
-      if (!claim && notice.count > notice.called && task.cores > room()) {
-        claim = room() > 0 ? claim_for(task.cores, now) : Claim{now};
-      }
-      continue;
-    }
-    if (claim && start + task.span > claim->start) {
-      claim->spare -= std::int64_t{count} * task.cores;
-    }
-    // One price covers all the calls that are out, since an offer does not say which it answers.
-    notice.price = notice.called > 0 ? notice.price : capacity_.price_for(notice.job.buyer);
-    notice.called_at = notice.called > 0 ? notice.called_at : now;
-    set_called(notice, notice.called + count);
-    context.send(broker_of(notice.job.buyer),
-                 Call{notice.job.attempt.task.job, count, notice.price, capacity_.power()});
+  const auto blocked = call_in_order(context);
+  if (blocked == notices_.end() || room() <= 0) {
+    return;
+  }
+  const Entry first = entry_of(blocked->second, context.now());
+  if (first.cores <= room()) {
+    await_reservation(first, context);
+  }
+  if (capacity_.schedule->lets_pass()) {
+    call_around(first, std::next(blocked), context);
   }
 }
 
@@ -149,48 +130,133 @@ void Noticeboard::set_called(Notice& notice, std::uint32_t called) {
       (std::int64_t{called} - std::exchange(notice.called, called)) * notice.demand.cores;
 }
 
-/// Negative while work is called ahead.
+void Noticeboard::call_for(Notice& notice, std::int64_t count, Context& context) {
+  // One price covers all the calls that are out, since an offer does not say which it answers.
+  if (notice.called == 0) {
+    notice.price = capacity_.price_for(notice.job.buyer);
+    notice.called_at = context.now();
+  }
+  const auto tasks = static_cast<std::uint32_t>(count);
+  set_called(notice, notice.called + tasks);
+  context.send(broker_of(notice.job.buyer),
+               Call{notice.job.attempt.task.job, tasks, notice.price, capacity_.power()});
+}
+
+/// Returns the first notice that must wait for cores, and drops those that have waited too long.
+Noticeboard::Notices::iterator Noticeboard::call_in_order(Context& context) {
+  const Time now = context.now();
+  auto place = notices_.begin();
+  for (int depth = 0; place != notices_.end() && depth < kCallingDepth;) {
+    Notice& notice = place->second;
+    if (notice.uncalled() > 0) {
+      const Entry task = entry_of(notice, now);
+      if (notice.called == 0 && task.due != kNever && now + task.span > task.due) {
+        place = erase(place);
+        continue;
+      }
+      const std::int64_t fitting = std::max(room_for(task, now), room_ahead(notice)) / task.cores;
+      if (fitting > 0 && admits(task, now)) {
+        call_for(notice, std::min<std::int64_t>(fitting, notice.uncalled()), context);
+      } else if (must_share(notice, now)) {
+        call_for(notice, 1, context);
+      }
+      // One that has room and is not admitted holds nobody up.
+      if (notice.uncalled() > 0 && (fitting == 0 || notice.called > 0)) {
+        return place;
+      }
+    }
+    ++place;
+    ++depth;
+  }
+  return notices_.end();
+}
+
+/// Only a reservation is in the task's way, and no message will say when that has ended.
+void Noticeboard::await_reservation(const Entry& task, Context& context) {
+  const Time free = capacity_.schedule->vacancy(task, context.now()).time;
+  if (free > context.now() && free < kNever && std::exchange(last_alarm_, free) != free) {
+    context.wake(free, {Alarm::kVacancy});
+  }
+}
+
+/// EASY backfilling: a task passes the first if it ends before that can start, or leaves it room.
+void Noticeboard::call_around(const Entry& first, Notices::iterator place, Context& context) {
+  const Time now = context.now();
+  std::optional<Vacancy> claim;
+  for (int depth = 0; place != notices_.end() && depth < kCallingDepth; ++place, ++depth) {
+    Notice& notice = place->second;
+    if (notice.demand.cores > room() || notice.uncalled() == 0) {
+      continue;
+    }
+    if (!claim) {
+      claim = capacity_.schedule->vacancy(first, now);
+      claim->spare -= held_cores_;
+    }
+    const Entry task = entry_of(notice, now);
+    const bool outlasts = now + round_trip() + task.span > claim->time;
+    if (outlasts && task.cores > claim->spare) {
+      continue;
+    }
+    const std::int64_t cores = std::min(room_for(task, now), outlasts ? claim->spare : room());
+    const std::int64_t count = std::min<std::int64_t>(cores / task.cores, notice.uncalled());
+    if (count > 0 && admits(task, now)) {
+      claim->spare -= outlasts ? count * task.cores : 0;
+      call_for(notice, count, context);
+      if (room() <= 0) {
+        return;
+      }
+    }
+  }
+}
+
+/// The task as if it began now. Its `due` allows for the round trip of a call.
+Entry Noticeboard::entry_of(const Notice& notice, Time now) const {
+  Entry task = capacity_.entry(notice.job, notice.demand, now + round_trip());
+  if (task.due != kNever) {
+    task.due -= round_trip();
+  }
+  return task;
+}
+
+/// The cores that neither work nor a call has. Negative while work shares or is called ahead.
 std::int64_t Noticeboard::room() const {
   return capacity_.schedule->cores() - capacity_.schedule->demand() - held_cores_;
 }
 
-/// How many of the notice's tasks to call for now.
-std::int64_t Noticeboard::wanted(const Notice& notice, const Entry& task,
-                                 const std::optional<Claim>& claim, Time now) const {
-  std::int64_t cores = room();
-  if (claim && now + 2 * capacity_.listing->latency + task.span > claim->start) {
-    cores = std::min(cores, claim->spare);
-  } else if (!claim && task.due == kNever && notice.typical_run < lookahead_) {
-    const std::int64_t depth =
-        std::min(lookahead_ / std::max(notice.typical_run, Duration{1}), kDeepestLookahead);
-    const std::int64_t ahead = depth * capacity_.schedule->cores();
-    // Topping up by halves makes few, large calls.
-    cores = cores + ahead >= ahead / 2 ? cores + ahead : 0;
-  }
-  const std::int64_t count =
-      std::min<std::int64_t>(cores / task.cores, notice.count - notice.called);
-  if (count <= 0) {
+/// The same, less what is reserved.
+std::int64_t Noticeboard::room_for(const Entry& task, Time now) const {
+  if (task.cores > room()) {
     return 0;
   }
-  return capacity_.judge(task, now).refusal == Cause::kNone ? count : 0;
+  const Vacancy vacancy = capacity_.schedule->vacancy(task, now);
+  return vacancy.time > now ? 0 : std::min(room(), task.cores + vacancy.spare - held_cores_);
 }
 
-Noticeboard::Claim Noticeboard::claim_for(int cores, Time now) const {
-  std::vector<Vacancy> vacancies = capacity_.schedule->vacancies(now);
-  const Time start = now + 2 * capacity_.listing->latency;
-  for (const Notice* notice : calling_) {
-    const Entry task = capacity_.entry(notice->job, notice->demand, start);
-    vacancies.push_back({start + task.span, task.cores * static_cast<int>(notice->called)});
+/// The cores to call for so that none waits for a round trip between an array's short tasks.
+std::int64_t Noticeboard::room_ahead(const Notice& notice) const {
+  if (notice.demand.deadline != kNever || notice.typical_run >= lookahead_) {
+    return 0;
   }
-  std::ranges::sort(vacancies, {}, &Vacancy::time);
-  Claim claim{now, room() - cores};
-  for (const Vacancy& vacancy : vacancies) {
-    if (claim.spare >= 0 && vacancy.time > claim.start) {
-      break;
-    }
-    claim = {vacancy.time, claim.spare + vacancy.cores};
+  const std::int64_t depth =
+      std::min(lookahead_ / std::max(notice.typical_run, Duration{1}), kDeepestLookahead);
+  const std::int64_t ahead = depth * capacity_.schedule->cores();
+  // Topping up by halves makes few, large calls.
+  return room() + ahead >= ahead / 2 ? room() + ahead : 0;
+}
+
+bool Noticeboard::admits(const Entry& task, Time now) const {
+  return capacity_.judge(task, now).refusal == Cause::kNone;
+}
+
+/// Whether cores of its own would come too late for the task, while sharing now keeps every
+/// promise. It never holds under a scheduler that does not share.
+bool Noticeboard::must_share(const Notice& notice, Time now) const {
+  if (notice.called > 0 || notice.demand.deadline == kNever) {
+    return false;
   }
-  return claim;
+  const Entry task = entry_of(notice, now);
+  return task.promised && capacity_.schedule->vacancy(task, now).time + task.span > task.due &&
+         admits(task, now);
 }
 
 }  // namespace gridmarket

@@ -20,7 +20,7 @@ class Noticeboard {
   /// The cores that the advertised tasks want.
   std::int64_t waiting_cores() const { return waiting_cores_; }
 
-  void pin(Party buyer, const Advert& advert);
+  void pin(Party buyer, const Advert& advert, Context& context);
   void remove(Party buyer, JobId job);
   void clear();
 
@@ -29,7 +29,8 @@ class Noticeboard {
   /// How long one of the job's tasks kept its cores, or kForever if there is no telling any more.
   void learn(Party buyer, JobId job, Duration took);
 
-  /// Calls for as much as there is room for.
+  /// Calls, in order of rank, for as much as there is room for. The first task that must wait has
+  /// a claim on its earliest start, and others pass it only if they do not delay it.
   void call(Context& context);
 
   bool awaits_answers() const { return !calling_.empty(); }
@@ -51,23 +52,27 @@ class Noticeboard {
     Price price;
     Time called_at;
     Duration typical_run = kForever;
+
+    std::uint32_t uncalled() const { return count - called; }
   };
   using Notices = std::map<Rank, Notice>;
-
-  /// The earliest start of the first task in line that is too wide, and the cores it leaves over.
-  struct Claim {
-    Time start;
-    std::int64_t spare = 0;
-  };
 
   Notices::iterator find(Party buyer, JobId job);
   Notices::iterator erase(Notices::iterator notice);
   void set_count(Notice& notice, std::uint32_t count);
   void set_called(Notice& notice, std::uint32_t called);
+  void call_for(Notice& notice, std::int64_t count, Context& context);
+  Notices::iterator call_in_order(Context& context);
+  void await_reservation(const Entry& task, Context& context);
+  void call_around(const Entry& first, Notices::iterator place, Context& context);
+
+  Entry entry_of(const Notice& notice, Time now) const;
+  Duration round_trip() const { return 2 * capacity_.listing->latency; }
   std::int64_t room() const;
-  std::int64_t wanted(const Notice& notice, const Entry& task, const std::optional<Claim>& claim,
-                      Time now) const;
-  Claim claim_for(int cores, Time now) const;
+  std::int64_t room_for(const Entry& task, Time now) const;
+  std::int64_t room_ahead(const Notice& notice) const;
+  bool admits(const Entry& task, Time now) const;
+  bool must_share(const Notice& notice, Time now) const;
 
   const Capacity& capacity_;
   Duration lookahead_;
@@ -78,6 +83,7 @@ class Noticeboard {
   std::int64_t held_cores_ = 0;
   std::int64_t waiting_cores_ = 0;
   std::uint64_t pinned_ = 0;
+  Time last_alarm_ = kNever;
 };
 
 }  // namespace gridmarket

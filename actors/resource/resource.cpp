@@ -65,7 +65,7 @@ class Resource final : public Role {
 
   void on(const Advert& advert, Address broker, Context& context) {
     if (capacity_.closed_to(broker.party) == Cause::kNone) {
-      noticeboard_.pin(broker.party, advert);
+      noticeboard_.pin(broker.party, advert, context);
       call(context);
     }
   }

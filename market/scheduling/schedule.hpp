@@ -34,10 +34,10 @@ struct Orders {
   Time wake = kNever;
 };
 
-/// Cores that an accepted task is expected to give back.
+/// When a task could have cores of its own, and how many others would be free beside it.
 struct Vacancy {
   Time time;
-  int cores = 0;
+  std::int64_t spare = 0;
 };
 
 class Schedule {
@@ -60,8 +60,10 @@ class Schedule {
   virtual void remove(const ContractId& contract, Time now) = 0;
   /// Due after every change. `orders` comes with its lists empty.
   virtual void dispatch(Time now, Orders& orders) = 0;
-  /// One for each task that holds or shares cores, in order of time.
-  virtual std::vector<Vacancy> vacancies(Time now) = 0;
+  /// The first, if all work takes as long as it may and no more comes.
+  virtual Vacancy vacancy(const Entry& task, Time now) = 0;
+  /// Whether a task may start while one ahead of it waits for cores.
+  virtual bool lets_pass() const { return true; }
 
   /// The first start, at or after `from`, at which cores can be set aside with every promise kept.
   virtual Time opening(Time from, Duration length, int cores, Time now) = 0;

@@ -10,21 +10,38 @@ std::optional<Period> SharingSchedule::forecast(const Entry& task, Time now) {
   return finish ? std::optional(Period{now, *finish}) : std::nullopt;
 }
 
-std::vector<Vacancy> SharingSchedule::vacancies(Time now) {
-  std::vector<Vacancy> vacancies;
-  play(nullptr, now, [&](const Entry& task, Time finish) {
-    vacancies.push_back({finish, task.cores});
-    return true;
-  });
-  return vacancies;
+Vacancy SharingSchedule::vacancy(const Entry& task, Time now) {
+  std::int64_t wanted = demand_ + task.cores;
+  const auto fit_from = [&](Time from) {
+    return wanted > cores() ? kNever
+                            : calendar_.earliest(from, task.span, static_cast<int>(wanted));
+  };
+  Time start = fit_from(now);
+  if (start > now) {
+    play(nullptr, now, [&](const Entry& ending, Time finish) {
+      if (finish > start) {
+        return false;
+      }
+      wanted -= ending.cores;
+      start = std::min(start, fit_from(finish));
+      return true;
+    });
+  }
+  return {start, calendar_.free_at(start) - wanted};
 }
 
 Time SharingSchedule::opening(Time from, Duration length, int cores, Time now) {
   // Once the last task has ended there is no promise left to break, so the search ends.
-  const std::vector<Vacancy> ends = promises_ == 0 ? std::vector<Vacancy>{} : vacancies(now);
+  std::vector<Time> ends;
+  if (promises_ > 0) {
+    play(nullptr, now, [&](const Entry& /*task*/, Time finish) {
+      ends.push_back(finish);
+      return true;
+    });
+  }
   Time start = calendar_.earliest(from, length, cores);
-  for (const Vacancy& end : ends) {
-    if (end.time <= start) {
+  for (const Time end : ends) {
+    if (end <= start) {
       continue;
     }
     calendar_.book({start, start + length}, cores);
@@ -33,7 +50,7 @@ Time SharingSchedule::opening(Time from, Duration length, int cores, Time now) {
     if (kept) {
       break;
     }
-    start = calendar_.earliest(end.time, length, cores);
+    start = calendar_.earliest(end, length, cores);
   }
   return start;
 }

@@ -13,7 +13,7 @@ class SharingSchedule : public Schedule {
   using Schedule::Schedule;
 
   std::optional<Period> forecast(const Entry& task, Time now) final;
-  std::vector<Vacancy> vacancies(Time now) final;
+  Vacancy vacancy(const Entry& task, Time now) final;
   Time opening(Time from, Duration length, int cores, Time now) final;
 
  protected:

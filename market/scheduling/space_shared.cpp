@@ -93,14 +93,9 @@ void SpaceShared::dispatch(Time now, Orders& orders) {
   }
 }
 
-std::vector<Vacancy> SpaceShared::vacancies(Time /*now*/) {
-  std::vector<Vacancy> vacancies;
-  vacancies.reserve(running_.size());
-  for (const auto& [contract, running] : running_) {
-    vacancies.push_back({running.period.end, running.cores});
-  }
-  std::ranges::sort(vacancies, {}, &Vacancy::time);
-  return vacancies;
+Vacancy SpaceShared::vacancy(const Entry& task, Time now) {
+  const Time start = calendar_.earliest(now, task.span, task.cores);
+  return {start, calendar_.free_at(start) - task.cores};
 }
 
 Time SpaceShared::opening(Time from, Duration length, int cores, Time now) {

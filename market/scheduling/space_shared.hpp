@@ -26,7 +26,8 @@ class SpaceShared final : public Schedule {
   void add(const Entry& task, Time now) override;
   void remove(const ContractId& contract, Time now) override;
   void dispatch(Time now, Orders& orders) override;
-  std::vector<Vacancy> vacancies(Time now) override;
+  Vacancy vacancy(const Entry& task, Time now) override;
+  bool lets_pass() const override { return discipline_.backfills; }
   Time opening(Time from, Duration length, int cores, Time now) override;
 
  private:
