@@ -1,6 +1,11 @@
 #include "market/reason.hpp"
 
 namespace gridmarket {
+namespace {
+
+constexpr const char* kUnknownCause = "refused for an unknown reason";
+
+}  // namespace
 
 Reason because(Cause cause, std::string detail) {
   return {cause, std::make_shared<const std::string>(std::move(detail))};
@@ -44,7 +49,11 @@ std::string to_string(const Reason& reason) {
     case Cause::kCancelled:
       return "cancelled by its user";
   }
-  return "refused for an unknown reason";
+  return kUnknownCause;
+}
+
+bool is_known(Cause cause) {
+  return to_string(Reason{cause}) != kUnknownCause;
 }
 
 }  // namespace gridmarket

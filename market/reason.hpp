@@ -39,6 +39,9 @@ struct Reason {
 
 Reason because(Cause cause, std::string detail);
 
+/// False for a number that names no cause.
+bool is_known(Cause cause);
+
 /// A phrase for the user; empty for kNone.
 std::string to_string(const Reason& reason);
 

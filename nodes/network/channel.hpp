@@ -16,6 +16,7 @@ enum class Channel : std::uint8_t {
   kGreetings = 0,
   kControl = 1,
   kParcelRequests = 2,
+  kAsides = 3,
   kParcelChunks = 128,
 };
 

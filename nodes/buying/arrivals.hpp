@@ -1,0 +1,40 @@
+// The files of results on the buyer's disk: safe as archives, and then delivered.
+#pragma once
+
+#include <set>
+
+#include "nodes/hosting/premises.hpp"
+#include "nodes/jobs/order.hpp"
+#include "nodes/staging/parcel_store.hpp"
+
+namespace gridmarket::nodes {
+
+/// Where an array's outputs go, and a single job's if a file is in the way.
+std::filesystem::path outputs_folder(const std::filesystem::path& origin, JobId job);
+
+/// An archive that is here is a result that has not been delivered. Each call may throw for the disk.
+class Arrivals {
+ public:
+  explicit Arrivals(const Premises& premises);
+
+  std::set<Attempt> list() const;
+  /// Takes the seller's parcels from the store, durably.
+  void admit(const Attempt& attempt, Party seller, const Yield& yield,
+             const ParcelStore& store) const;
+  /// Unpacks the streams among the logs, and the outputs where the job was submitted. It is safe to
+  /// repeat. Returns the folder that took outputs whose own place was taken.
+  std::optional<std::filesystem::path> deliver(const Attempt& attempt) const;
+  void discard(const Attempt& attempt) const;
+
+  std::filesystem::path logs_of(JobId job) const;
+  /// Holds "out" or "err" if that stream was long.
+  std::filesystem::path logs_of(TaskId task) const;
+
+ private:
+  std::filesystem::path archive(const Attempt& attempt, std::string_view part) const;
+  Unpacking destination_of(TaskId task) const;
+
+  const Premises& premises_;
+};
+
+}  // namespace gridmarket::nodes

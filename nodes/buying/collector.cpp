@@ -1,0 +1,237 @@
+#include "nodes/buying/collector.hpp"
+
+#include <fmt/format.h>
+
+#include "nodes/log.hpp"
+
+namespace gridmarket::nodes {
+namespace {
+
+constexpr Duration kLongestPruningPeriod = 1h;
+
+std::vector<ParcelId> parcels_in(const Envelope& envelope) {
+  const Yield yield = yield_of(std::get<Result>(envelope.message).execution);
+  std::vector<ParcelId> parcels;
+  for (const std::uint64_t number : {yield.streams, yield.files}) {
+    if (number != 0) {
+      parcels.push_back({envelope.from.party, number});
+    }
+  }
+  return parcels;
+}
+
+}  // namespace
+
+Collector::Collector(Premises& premises, Journal& journal, Depot& depot, Bulletin& bulletin,
+                     ToBroker to_broker)
+    : premises_(premises),
+      journal_(journal),
+      depot_(depot),
+      bulletin_(bulletin),
+      to_broker_(std::move(to_broker)),
+      arrivals_(premises),
+      errands_(premises.clock, 1) {}
+
+void Collector::start() {
+  for (const Attempt& attempt : arrivals_.list()) {
+    if (standing_of(attempt) == Standing::kCounted) {
+      set(attempt, {});
+      errands_.run([this, attempt] { review(attempt); });
+    } else {
+      arrivals_.discard(attempt);
+    }
+  }
+  errands_.repeat(std::min(premises_.settings.keep_finished, kLongestPruningPeriod),
+                  [this] { prune(); });
+}
+
+void Collector::receive(Envelope&& envelope) {
+  if (parcels_in(envelope).empty()) {
+    to_broker_(std::move(envelope));
+  } else {
+    errands_.run([this, envelope] { collect(envelope); });
+  }
+}
+
+void Collector::note_fetching(Party seller, const Fetching& note) {
+  errands_.run([this, seller, note] {
+    journal_.flush();
+    if (standing_of(note.attempt, seller) == Standing::kOpen) {
+      tell_broker(note.attempt, note.finished ? TaskState::kActive : TaskState::kStageIn);
+    }
+  });
+}
+
+Collector::Standing Collector::standing_of(const Attempt& attempt,
+                                           std::optional<Party> seller) const {
+  const auto task = premises_.records.task(attempt.task);
+  if (!task || task->latest.attempt != attempt || task->latest.state == TaskState::kReady ||
+      (seller && task->latest.seller != seller)) {
+    return Standing::kFenced;
+  }
+  if (task->latest.outcome == Outcome::kOpen) {
+    return Standing::kOpen;
+  }
+  return yield_of(task->latest.execution).has_parcels() ? Standing::kCounted : Standing::kFenced;
+}
+
+void Collector::collect(Envelope envelope) {
+  const Attempt attempt = std::get<Result>(envelope.message).attempt;
+  // An offer to this node's own resource does not wait for the journal.
+  journal_.flush();
+  const std::optional<Arrival> arrival = find(attempt);
+  if (standing_of(attempt, envelope.from.party) != Standing::kOpen ||
+      (arrival && arrival->awaited.empty())) {
+    to_broker_(std::move(envelope));
+  } else if (!arrival) {
+    set(attempt, {.awaited = parcels_in(envelope)});
+    tell_broker(attempt, TaskState::kStageOut);
+    fetch(envelope, parcels_in(envelope));
+  }
+}
+
+void Collector::fetch(const Envelope& envelope, std::vector<ParcelId> rest) {
+  const ParcelId parcel = rest.back();
+  rest.pop_back();
+  depot_.courier().fetch(parcel, [=, this](const std::optional<FetchFailure>& failure) {
+    errands_.run([=, this] {
+      if (!find(std::get<Result>(envelope.message).attempt)) {
+        return;
+      }
+      if (failure || rest.empty()) {
+        admit(envelope, failure);
+      } else {
+        fetch(envelope, rest);
+      }
+    });
+  });
+}
+
+/// After a failure that may pass, the result is dropped: the seller sends it again.
+void Collector::admit(Envelope envelope, const std::optional<FetchFailure>& failure) {
+  auto& result = std::get<Result>(envelope.message);
+  if (failure) {
+    forget(result.attempt);
+    const std::string words = "cannot fetch its outputs: " + failure->reason;
+    log_warning(fmt::format("job {}: {}", fmt::underlying(result.attempt.task.job), words));
+    if (failure->cause == FetchFailure::Cause::kRefused) {
+      result.execution = {.ending = Ending::kLost, .reason = because(Cause::kLost, words)};
+      to_broker_(std::move(envelope));
+    }
+    return;
+  }
+  try {
+    arrivals_.admit(result.attempt, envelope.from.party, yield_of(result.execution),
+                    depot_.store());
+  } catch (const std::exception&) {
+    forget(result.attempt);
+    throw;
+  }
+  set(result.attempt, {});
+  to_broker_(std::move(envelope));
+}
+
+void Collector::observe(const Fact& fact) {
+  const auto* changed = std::get_if<TaskChanged>(&fact);
+  if (changed == nullptr) {
+    return;
+  }
+  const TaskId task = changed->attempt.task;
+  const std::scoped_lock lock(mutex_);
+  for (auto next = pending_.lower_bound({task}); next != pending_.end() && next->first.task == task;
+       ++next) {
+    errands_.run([this, attempt = next->first] { review(attempt); });
+  }
+}
+
+void Collector::review(const Attempt& attempt) {
+  if (!find(attempt)) {
+    return;
+  }
+  const Standing standing = standing_of(attempt);
+  if (standing == Standing::kCounted) {
+    deliver(attempt);
+  } else if (standing == Standing::kFenced) {
+    forget(attempt);
+  }
+}
+
+void Collector::deliver(const Attempt& attempt) {
+  const auto job = fmt::underlying(attempt.task.job);
+  try {
+    if (const auto elsewhere = arrivals_.deliver(attempt)) {
+      log_notice(fmt::format("job {}: its outputs are in {}", job, elsewhere->string()));
+    }
+    forget(attempt);
+  } catch (const std::exception& error) {
+    log_warning(fmt::format("job {}: cannot deliver its outputs: {}", job, error.what()));
+    set(attempt, {.trouble = error.what()});
+    bulletin_.announce(attempt.task.job);
+  }
+}
+
+void Collector::forget(const Attempt& attempt) {
+  for (const ParcelId parcel : find(attempt).value().awaited) {
+    if (parcel.owner != premises_.self) {
+      depot_.courier().cancel(parcel);
+      depot_.store().remove(parcel);
+    }
+  }
+  arrivals_.discard(attempt);
+  {
+    const std::scoped_lock lock(mutex_);
+    pending_.erase(attempt);
+  }
+  bulletin_.announce(attempt.task.job);
+}
+
+void Collector::tell_broker(const Attempt& attempt, TaskState state) const {
+  to_broker_({{premises_.self}, broker_of(premises_.self), Staging{attempt, state}});
+}
+
+std::optional<Collector::Arrival> Collector::find(const Attempt& attempt) const {
+  const std::scoped_lock lock(mutex_);
+  const auto arrival = pending_.find(attempt);
+  return arrival == pending_.end() ? std::nullopt : std::optional(arrival->second);
+}
+
+void Collector::set(const Attempt& attempt, Arrival arrival) {
+  const std::scoped_lock lock(mutex_);
+  pending_[attempt] = std::move(arrival);
+}
+
+Deliveries Collector::deliveries(JobId job, std::optional<std::uint32_t> item) const {
+  const std::scoped_lock lock(mutex_);
+  Deliveries state;
+  for (auto next = pending_.lower_bound({{job, item.value_or(0)}}); next != pending_.end();
+       ++next) {
+    const auto& [attempt, arrival] = *next;
+    if (attempt.task.job != job || (item && attempt.task.item != item)) {
+      break;
+    }
+    state.under_way = state.under_way || !arrival.trouble;
+    state.trouble = state.trouble ? state.trouble : arrival.trouble;
+  }
+  return state;
+}
+
+void Collector::retry(JobId job) {
+  const std::scoped_lock lock(mutex_);
+  for (auto& [attempt, arrival] : pending_) {
+    if (attempt.task.job == job && std::exchange(arrival.trouble, std::nullopt)) {
+      errands_.run([this, undelivered = attempt] { review(undelivered); });
+    }
+  }
+}
+
+void Collector::prune() {
+  const Time long_ago = premises_.clock.now() - premises_.settings.keep_finished;
+  for (const JobId job : premises_.records.jobs_ended_before(long_ago)) {
+    if (const Deliveries state = deliveries(job); !state.under_way && !state.trouble) {
+      remove_all(arrivals_.logs_of(job));
+      premises_.records.forget_job(job);
+    }
+  }
+}
+
+}  // namespace gridmarket::nodes

@@ -1,0 +1,71 @@
+// Holds a result back from the broker until its files are safe here, and delivers them once the
+// broker has counted it.
+#pragma once
+
+#include "nodes/buying/arrivals.hpp"
+#include "nodes/buying/bulletin.hpp"
+#include "nodes/jobs/depot.hpp"
+#include "nodes/journal/journal.hpp"
+
+namespace gridmarket::nodes {
+
+/// How the delivery of a job's results stands.
+struct Deliveries {
+  bool under_way = false;
+  /// Why a result could not be delivered. It is kept, and tried again.
+  std::optional<std::string> trouble;
+};
+
+/// Any thread may call it. The work is done in order, on a thread of its own.
+class Collector {
+ public:
+  using ToBroker = std::function<void(Envelope&&)>;
+
+  Collector(Premises& premises, Journal& journal, Depot& depot, Bulletin& bulletin,
+            ToBroker to_broker);
+
+  /// Delivers what the last run left, and begins to prune.
+  void start();
+  void close() { errands_.close(); }
+
+  /// Takes any Result that is meant for the broker.
+  void receive(Envelope&& envelope);
+  void note_fetching(Party seller, const Fetching& note);
+  void observe(const Fact& fact);
+
+  Deliveries deliveries(JobId job, std::optional<std::uint32_t> item = {}) const;
+  void retry(JobId job);
+  const Arrivals& arrivals() const { return arrivals_; }
+
+ private:
+  struct Arrival {
+    /// The parcels that are being fetched. None once the files are safe.
+    std::vector<ParcelId> awaited;
+    std::optional<std::string> trouble;
+  };
+  enum class Standing : std::uint8_t { kOpen, kCounted, kFenced };
+
+  Standing standing_of(const Attempt& attempt, std::optional<Party> seller = {}) const;
+  void collect(Envelope envelope);
+  void fetch(const Envelope& envelope, std::vector<ParcelId> rest);
+  void admit(Envelope envelope, const std::optional<FetchFailure>& failure);
+  void review(const Attempt& attempt);
+  void deliver(const Attempt& attempt);
+  void forget(const Attempt& attempt);
+  void tell_broker(const Attempt& attempt, TaskState state) const;
+  std::optional<Arrival> find(const Attempt& attempt) const;
+  void set(const Attempt& attempt, Arrival arrival);
+  void prune();
+
+  Premises& premises_;
+  Journal& journal_;
+  Depot& depot_;
+  Bulletin& bulletin_;
+  ToBroker to_broker_;
+  Arrivals arrivals_;
+  mutable std::mutex mutex_;
+  std::map<Attempt, Arrival> pending_;
+  Errands errands_;
+};
+
+}  // namespace gridmarket::nodes

@@ -1,0 +1,46 @@
+// The host's copy of the accounts, as far as the journal has committed them.
+#pragma once
+
+#include <map>
+#include <mutex>
+#include <optional>
+
+#include "nodes/hosting/premises.hpp"
+
+namespace gridmarket::nodes {
+
+/// Both directions of the account with one peer.
+struct PeerAccount {
+  Money paid;
+  Money received;
+  Money held;
+  Money own_limit;
+  Money peer_limit = Money::unlimited();
+
+  /// Positive if the peer owes us.
+  Money balance() const { return received - paid; }
+  Money limit() const { return std::min(own_limit, peer_limit); }
+};
+
+/// Any thread may call it.
+class Books {
+ public:
+  explicit Books(const Premises& premises) : premises_(premises) {}
+
+  void observe(const Fact& fact);
+  /// Nothing until there has been trade, or a limit was set.
+  std::optional<PeerAccount> with(Party peer) const;
+  /// One for each account that is near its limit.
+  std::vector<std::string> warnings() const;
+
+ private:
+  template <class Change>
+  void update(Party peer, Change change);
+  std::string warning_for(Party peer, const PeerAccount& account) const;
+
+  const Premises& premises_;
+  mutable std::mutex mutex_;
+  std::map<Party, PeerAccount> accounts_;
+};
+
+}  // namespace gridmarket::nodes

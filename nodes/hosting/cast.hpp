@@ -1,0 +1,40 @@
+// A node's roles as actors, each restarted from the journal if it fails.
+#pragma once
+
+#include <map>
+#include <shared_mutex>
+
+#include "nodes/hosting/role_host.hpp"
+
+namespace gridmarket::nodes {
+
+struct RoleRecipe {
+  RoleKind kind{};
+  std::function<std::unique_ptr<Role>()> make;
+  /// Mends what the failed role's neighbours had told it, or had in hand for it.
+  std::function<void()> after_failure = [] {};
+};
+
+/// Any thread may call it.
+class Cast {
+ public:
+  explicit Cast(Backstage backstage) : backstage_(std::move(backstage)) {}
+  ~Cast() { close(); }
+
+  /// Throws what making or restoring a role throws.
+  void open(const std::vector<RoleRecipe>& recipes);
+  /// Mail for a role that is not on stage is dropped.
+  void post(Envelope&& envelope);
+  void close();
+
+ private:
+  std::unique_ptr<Performer> restored(const RoleRecipe& recipe) const;
+  std::unique_ptr<Performer> restarted(const RoleRecipe& recipe) const;
+
+  Backstage backstage_;
+  std::shared_mutex mutex_;
+  std::map<RoleKind, Troupe::Part> parts_;
+  std::unique_ptr<Troupe> troupe_;
+};
+
+}  // namespace gridmarket::nodes

@@ -1,0 +1,38 @@
+// The folder that a node lives in, which one node holds at a time.
+#pragma once
+
+#include <filesystem>
+
+#include "market/bytes.hpp"
+#include "nodes/execution/runner/descriptor.hpp"
+
+namespace gridmarket::nodes {
+
+/// New work is refused with less than this free, which leaves room to finish the old.
+inline constexpr Bytes kLeastFreeDisk{16 << 20};
+
+class NodeFolder {
+ public:
+  /// Makes it if need be. Throws InputError if another node holds it.
+  explicit NodeFolder(const std::filesystem::path& path);
+
+  const std::filesystem::path& path() const { return path_; }
+  std::filesystem::path key() const { return path_ / "key.pem"; }
+  std::filesystem::path journal() const { return path_ / "journal.db"; }
+  std::filesystem::path parcels() const { return path_ / "parcels"; }
+  /// Results that are yet to be delivered.
+  std::filesystem::path arrivals() const { return path_ / "arrivals"; }
+  /// Streams too long for the journal.
+  std::filesystem::path logs() const { return path_ / "logs"; }
+  /// Emptied at each start.
+  std::filesystem::path scratch() const { return path_ / "scratch"; }
+
+  /// Throws std::runtime_error if the disk is nearly full.
+  void check_room() const;
+
+ private:
+  std::filesystem::path path_;
+  Descriptor lock_;
+};
+
+}  // namespace gridmarket::nodes

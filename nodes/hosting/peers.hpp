@@ -1,0 +1,42 @@
+// The host's copy of what the information server knows: who is there, where, and at what price.
+#pragma once
+
+#include <condition_variable>
+#include <map>
+#include <mutex>
+
+#include "nodes/hosting/premises.hpp"
+
+namespace gridmarket::nodes {
+
+/// Any thread may call it.
+class Peers {
+ public:
+  explicit Peers(Premises& premises);
+
+  /// Tells the network where each peer is.
+  void observe(const Fact& fact);
+  void note_published(std::shared_ptr<const Directory> directory);
+  void note_roster_change();
+
+  /// This node too, and no one who was revoked.
+  std::vector<PeerChanged> all() const;
+
+  /// Waits a little for the broker to hear of members that have only just come, so that a job is
+  /// not turned down for want of them.
+  void await_newcomers() const;
+  /// Waits a little for the information server to have said that this node is going.
+  void await_farewell() const;
+
+ private:
+  bool has_newcomers() const;
+
+  Premises& premises_;
+  mutable std::mutex mutex_;
+  mutable std::condition_variable changed_;
+  std::map<Party, PeerChanged> peers_;
+  std::shared_ptr<const Directory> published_;
+  Time last_change_;
+};
+
+}  // namespace gridmarket::nodes

@@ -1,0 +1,63 @@
+#include "nodes/hosting/premises.hpp"
+
+#include "market/input_error.hpp"
+
+namespace gridmarket::nodes {
+namespace {
+
+std::optional<Endpoint> where_to_listen(const Opening& opening,
+                                        const std::optional<Introducer>& introducer) {
+  if (!opening.listens) {
+    return std::nullopt;
+  }
+  if (opening.settings.listen) {
+    return opening.settings.listen;
+  }
+  return Endpoint{introducer ? interface_towards(introducer->address) : "127.0.0.1"};
+}
+
+std::optional<Endpoint> where_to_be_dialled(const Premises& premises) {
+  std::optional<Endpoint> endpoint = premises.network.listening();
+  if (endpoint && premises.settings.advertise) {
+    return premises.settings.advertise;
+  }
+  if (endpoint && is_wildcard(*endpoint)) {
+    // An address kept for examples picks out the default route. Nothing is sent to it.
+    const Endpoint elsewhere{"192.0.2.1", 1};
+    try {
+      endpoint->host =
+          interface_towards(premises.introducer ? premises.introducer->address : elsewhere);
+    } catch (const InputError&) {
+      throw InputError("cannot tell at which address others reach this node; give --advertise");
+    }
+  }
+  return endpoint;
+}
+
+}  // namespace
+
+Premises::Premises(const Opening& opening, std::function<void()> roster_changed)
+    : settings(opening.settings),
+      folder(opening.folder),
+      records(folder.journal(), !exists(folder.key())),
+      membership(enrol(folder, records, settings.name, opening.token)),
+      self(membership.key().party()),
+      introducer(introducer_in(records)),
+      network(membership, {.listen = where_to_listen(opening, introducer),
+                           .clock = [this] { return clock.now(); },
+                           .roster_changed = std::move(roster_changed)}),
+      address(where_to_be_dialled(*this)) {
+  if (introducer) {
+    network.locate(introducer->party, introducer->address);
+  }
+}
+
+std::string Premises::name_of(Party party) const {
+  const auto roster = membership.roster();
+  if (const Member* member = roster->find(party)) {
+    return member->name;
+  }
+  return party == kNobody ? "" : to_string(party);
+}
+
+}  // namespace gridmarket::nodes

@@ -1,0 +1,93 @@
+#include "nodes/hosting/role_host.hpp"
+
+#include "nodes/hosting/post.hpp"
+#include "nodes/hosting/signing.hpp"
+#include "nodes/selling/workshop.hpp"
+
+namespace gridmarket::nodes {
+
+RoleHost::RoleHost(RoleKind kind, std::unique_ptr<Role> role, const Backstage& backstage)
+    : address_(std::make_shared<Address>(backstage.premises.self, kind)),
+      role_(std::move(role)),
+      backstage_(backstage),
+      random_(random_stream(unpredictable_number(), 0)) {}
+
+void RoleHost::start() {
+  now_ = backstage_.premises.clock.now();
+  role_->start(*this);
+  pass_on();
+}
+
+void RoleHost::handle(const Envelope& envelope) {
+  now_ = backstage_.premises.clock.now();
+  role_->receive(envelope.message, envelope.from, *this);
+  pass_on();
+}
+
+void RoleHost::pass_on() {
+  if (address_->role == RoleKind::kInformationServer) {
+    // A slow disk must not make a living node look dead.
+    std::ranges::for_each(facts_, std::cref(backstage_.hinted));
+    post_mail(backstage_.premises.network, mail_);
+    mail_.clear();
+  }
+  if (!facts_.empty() || !mail_.empty()) {
+    backstage_.journal.append(now_, facts_, mail_);
+  }
+  for (Envelope& envelope : local_mail_) {
+    backstage_.deliver(std::move(envelope));
+  }
+  local_mail_.clear();
+}
+
+std::uint64_t RoleHost::secret() {
+  return unpredictable_number();
+}
+
+void RoleHost::send(Address to, Message&& message) {
+  (to.party == address_->party ? local_mail_ : mail_).push_back({*address_, to, std::move(message)});
+}
+
+void RoleHost::wake(Time at, Timer timer) {
+  backstage_.timers.run_at(at, [&backstage = backstage_, role = std::weak_ptr(address_), timer] {
+    if (const auto address = role.lock()) {
+      backstage.deliver({{address->party}, *address, timer});
+    }
+  });
+}
+
+void RoleHost::start_work(const Work& work) {
+  backstage_.workshop.start(work);
+}
+
+void RoleHost::stop_work(const ContractId& contract) {
+  backstage_.workshop.stop(contract);
+}
+
+void RoleHost::pause_work(const ContractId& /*contract*/) {
+  throw std::logic_error("a node cannot pause a job");
+}
+
+void RoleHost::set_pace(double pace) {
+  if (pace < 1) {
+    throw std::logic_error("a node cannot slow its jobs");
+  }
+}
+
+void RoleHost::sign(Listing& listing) {
+  sign_with(backstage_.premises.membership.key(), listing);
+}
+
+void RoleHost::sign(gridmarket::Statement& statement) {
+  sign_with(backstage_.premises.membership.key(), statement);
+}
+
+bool RoleHost::authentic(const Listing& listing) {
+  return is_authentic(*backstage_.premises.membership.roster(), listing);
+}
+
+bool RoleHost::authentic(const gridmarket::Statement& statement) {
+  return is_authentic(*backstage_.premises.membership.roster(), statement);
+}
+
+}  // namespace gridmarket::nodes

@@ -1,0 +1,60 @@
+// The Context of a role on a real node.
+#pragma once
+
+#include "actors/caf/troupe.hpp"
+#include "nodes/hosting/errands.hpp"
+#include "nodes/hosting/premises.hpp"
+#include "nodes/journal/journal.hpp"
+
+namespace gridmarket::nodes {
+
+class Workshop;
+
+/// What the hosts of a node's roles share.
+struct Backstage {
+  Premises& premises;
+  Journal& journal;
+  Workshop& workshop;
+  Errands& timers;
+  /// Takes what is for the node's own roles.
+  std::function<void(Envelope&&)> deliver;
+  /// Hears the information server's facts at once: they are hints, and wait for no disk.
+  std::function<void(const Fact&)> hinted;
+};
+
+/// Gathers what a handler does, and passes it on only if the handler returns.
+class RoleHost final : public Performer, private Context {
+ public:
+  RoleHost(RoleKind kind, std::unique_ptr<Role> role, const Backstage& backstage);
+
+  void start() override;
+  void handle(const Envelope& envelope) override;
+
+ private:
+  Random& random() override { return random_; }
+  std::uint64_t secret() override;
+  void send(Address to, Message&& message) override;
+  void wake(Time at, Timer timer) override;
+  void record(Fact&& fact) override { facts_.push_back(std::move(fact)); }
+  void start_work(const Work& work) override;
+  void stop_work(const ContractId& contract) override;
+  void pause_work(const ContractId& contract) override;
+  void set_pace(double pace) override;
+  void sign(Listing& listing) override;
+  void sign(gridmarket::Statement& statement) override;
+  bool authentic(const Listing& listing) override;
+  bool authentic(const gridmarket::Statement& statement) override;
+
+  void pass_on();
+
+  /// Timers watch it, and so lapse when the role restarts.
+  std::shared_ptr<const Address> address_;
+  std::unique_ptr<Role> role_;
+  const Backstage& backstage_;
+  Random random_;
+  std::vector<Fact> facts_;
+  std::vector<Envelope> mail_;
+  std::vector<Envelope> local_mail_;
+};
+
+}  // namespace gridmarket::nodes

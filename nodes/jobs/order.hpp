@@ -1,0 +1,61 @@
+// What hosts tell each other of a job through the roles, which carry it without reading.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "protocols/trade.hpp"
+
+namespace gridmarket::nodes {
+
+/// So that an offer fits in a frame.
+inline constexpr std::size_t kLargestOrder = 512 << 10;
+inline constexpr std::size_t kLongestItemLine = 64 << 10;
+/// Stands for the item in an array's arguments and outputs.
+inline constexpr std::string_view kItemMark = "{}";
+
+enum class ArrayKind : std::uint8_t { kNone, kNumbers, kLines };
+
+/// A Brief's payload.
+struct Order {
+  std::vector<std::string> command;
+  std::vector<std::string> environment;
+  std::vector<std::string> outputs;
+  /// The number of the buyer's parcel, or 0.
+  std::uint64_t inputs = 0;
+  ArrayKind array = ArrayKind::kNone;
+  /// The number by which the user knows item 0.
+  std::uint32_t first = 0;
+
+  bool is_array() const { return array != ArrayKind::kNone; }
+  std::uint64_t number_of(std::uint32_t item) const { return std::uint64_t{first} + item; }
+  GRIDMARKET_FIELDS(command, environment, outputs, inputs, array, first)
+};
+
+/// An Execution's output.
+struct Yield {
+  /// Empty if the stream is in the parcel.
+  std::string out;
+  std::string err;
+  /// The numbers of the seller's parcels, or 0. That of the streams holds "out", "err" or both.
+  std::uint64_t streams = 0;
+  std::uint64_t files = 0;
+
+  bool has_parcels() const { return streams != 0 || files != 0; }
+  GRIDMARKET_FIELDS(out, err, streams, files)
+};
+
+std::string to_payload(const Order& order);
+/// Throws MalformedBytes.
+Order order_in(const std::shared_ptr<const Brief>& brief);
+/// The order of one item: its marks filled in, and the job's own variables set.
+Order order_for(TaskId task, const std::shared_ptr<const Brief>& brief);
+
+/// Null if there is nothing to say.
+std::shared_ptr<const std::string> to_output(const Yield& yield);
+/// Empty if the seller described it in no way that can be read.
+Yield yield_of(const Execution& execution);
+
+}  // namespace gridmarket::nodes

@@ -1,0 +1,49 @@
+// What the journal holds of jobs and payments.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "protocols/fact.hpp"
+
+namespace gridmarket::nodes {
+
+struct StoredJob {
+  /// Without its lines.
+  Submission submission;
+  /// The folder that it was submitted from.
+  std::string origin;
+  Reason waits;
+  bool ended = false;
+};
+
+/// One change of a task's state.
+struct Step {
+  Time time;
+  TaskState state = TaskState::kReady;
+  Party seller = kNobody;
+  GRIDMARKET_FIELDS(time, state, seller)
+};
+
+struct StoredTask {
+  TaskChanged latest;
+  std::vector<Step> history;
+};
+
+/// A job's tasks, counted.
+struct Tally {
+  std::uint32_t waiting = 0;
+  std::uint32_t placed = 0;
+  std::uint32_t done = 0;
+  std::uint32_t failed = 0;
+  std::uint32_t aborted = 0;
+  Money cost;
+  GRIDMARKET_FIELDS(waiting, placed, done, failed, aborted, cost)
+};
+
+struct LedgerLine {
+  Time time;
+  Paid paid;
+};
+
+}  // namespace gridmarket::nodes

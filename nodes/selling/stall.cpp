@@ -1,0 +1,120 @@
+#include "nodes/selling/stall.hpp"
+
+#include <fmt/format.h>
+
+#include "nodes/execution/local_executor.hpp"
+#include "nodes/log.hpp"
+
+namespace gridmarket::nodes {
+namespace {
+
+constexpr Duration kListedLatency = 25ms;
+constexpr double kHighestPriceFactor = 3;
+
+Attributes attributes_of(const Listing& listing, const Machine& machine,
+                         const NodeSettings& settings) {
+  Attributes attributes;
+  attributes.set("name", listing.name);
+  attributes.set("processors", static_cast<double>(listing.cores));
+  attributes.set("memory", listing.memory);
+  attributes.set("disk", std::min(machine.disk, settings.limits.disk));
+  for (const auto& [name, text] : {std::pair{"os", machine.system},
+                                   {"architecture", machine.architecture},
+                                   {"vendor", machine.vendor},
+                                   {"site", settings.site}}) {
+    if (!text.empty()) {
+      attributes.set(name, text);
+    }
+  }
+  if (machine.gigahertz > 0) {
+    attributes.set("clock", Quantity{machine.gigahertz * 1e9, Dimension::kFrequency});
+  }
+  for (const Attribute& own : settings.attributes) {
+    attributes.set(own.name, own.text);
+  }
+  return attributes;
+}
+
+Bytes memory_for_sale(int cores, int of_cores, Bytes of_memory) {
+  return cores >= of_cores ? of_memory : Bytes{of_memory.count / of_cores * cores};
+}
+
+}  // namespace
+
+SandboxSettings sandbox_settings_for(const std::filesystem::path& folder,
+                                     const NodeSettings& settings) {
+  return {.scratch = folder / "scratch/jobs",
+          .readable = settings.readable,
+          .hidden = {folder},
+          .enabled = settings.sandbox};
+}
+
+Stall::Stall(const Premises& premises, JobEvents events)
+    : premises_(premises), machine_(this_machine(premises.folder.path())) {
+  const NodeSettings& settings = premises.settings;
+  SandboxSettings sandbox = sandbox_settings_for(premises.folder.path(), settings);
+  const int cores = settings.cores.value_or(machine_.cores);
+  if (cores > 0 && !sandbox.enabled) {
+    log_warning("the sandbox is off: a job can do whatever this user can");
+  }
+  if (settings.backend == Backend::kSlurm) {
+    if (const auto trouble = check_slurm(settings.slurm)) {
+      log_warning(fmt::format("Slurm takes no jobs: {}. {}", trouble->cause, trouble->remedy));
+    }
+    executor_ = make_slurm_executor(settings.slurm, sandbox, std::move(events));
+    return;
+  }
+  if (const auto trouble = cores > 0 && sandbox.enabled ? check_sandbox(sandbox) : std::nullopt) {
+    log_warning(fmt::format(
+        "the sandbox cannot start: {}. {} Until then only your own jobs run here, unsandboxed; "
+        "'gridmarket node --no-sandbox' sells without it",
+        trouble->cause, trouble->remedy));
+    owner_only_ = true;
+    sandbox.enabled = false;
+  }
+  executor_ = make_local_executor(sandbox, cores, std::move(events));
+}
+
+Listing Stall::listing() const {
+  const NodeSettings& settings = premises_.settings;
+  const Capacity capacity = executor_->capacity();
+  const int cores = std::min(capacity.cores, settings.cores.value_or(capacity.cores));
+  const int all_cores = settings.backend == Backend::kSlurm ? capacity.cores : machine_.cores;
+  Listing listing{
+      .party = premises_.self,
+      .name = premises_.name_of(premises_.self),
+      .site = settings.site,
+      .endpoint = premises_.address ? to_string(*premises_.address) : "",
+      .cores = cores,
+      .memory = settings.memory.value_or(memory_for_sale(cores, all_cores, capacity.memory)),
+      .time_limit = std::min(settings.limits.time, capacity.longest_job),
+      .base_price = settings.price,
+      .max_price = settings.max_price.value_or(
+          Price::from_credits(kHighestPriceFactor * settings.price.credits())),
+      .latency = kListedLatency};
+  listing.attributes = attributes_of(listing, machine_, settings);
+  name_buyers(listing);
+  return listing;
+}
+
+void Stall::name_buyers(Listing& listing) const {
+  const std::vector<std::string>& sell_to = premises_.settings.sell_to;
+  if (owner_only_ || !sell_to.empty()) {
+    listing.buyers.push_back(premises_.self);
+  }
+  const auto roster = premises_.membership.roster();
+  for (const auto& [party, member] : roster->members()) {
+    if (owner_only_ || party == premises_.self || member.revoked) {
+      continue;
+    }
+    if (roster->same_owner(party, premises_.self)) {
+      listing.kin.push_back(party);
+    }
+    if (std::ranges::count(sell_to, member.name) + std::ranges::count(sell_to, to_string(party)) >
+        0) {
+      listing.buyers.push_back(party);
+    }
+  }
+}
+
+}  // namespace gridmarket::nodes

@@ -1,0 +1,33 @@
+// What a node has for sale: its back end, and the listing that describes it.
+#pragma once
+
+#include "nodes/execution/executor.hpp"
+#include "nodes/hosting/premises.hpp"
+#include "nodes/machine.hpp"
+
+namespace gridmarket::nodes {
+
+SandboxSettings sandbox_settings_for(const std::filesystem::path& folder,
+                                     const NodeSettings& settings);
+
+class Stall {
+ public:
+  /// Where the sandbox cannot start, it sells to no one, and runs the owner's jobs without it.
+  Stall(const Premises& premises, JobEvents events);
+
+  Executor& executor() { return *executor_; }
+  /// As the settings, the back end and the roster now have it. Any thread may call it.
+  Listing listing() const;
+  /// No job runs, and no event comes, after this.
+  void close() { executor_.reset(); }
+
+ private:
+  void name_buyers(Listing& listing) const;
+
+  const Premises& premises_;
+  Machine machine_;
+  bool owner_only_ = false;
+  std::unique_ptr<Executor> executor_;
+};
+
+}  // namespace gridmarket::nodes

@@ -1,0 +1,72 @@
+#include "nodes/selling/verdict.hpp"
+
+namespace gridmarket::nodes {
+namespace {
+
+std::pair<Ending, Reason> verdict_on(const JobEnd& end, Cause limit_cause) {
+  switch (end.ending) {
+    case JobEnding::exited:
+      if (end.code == 0) {
+        return {Ending::kSucceeded, {}};
+      }
+      return {Ending::kFailed, because(Cause::kExitCode, "exit code " + std::to_string(end.code))};
+    case JobEnding::stopped:
+      return {Ending::kCancelled, {Cause::kCancelled}};
+    case JobEnding::not_started:
+    case JobEnding::lost:
+      return {Ending::kLost, because(Cause::kLost, end.cause)};
+    default:
+      break;
+  }
+  if (end.limit != Limit::time) {
+    return {Ending::kFailed, because(Cause::kExitCode, end.cause)};
+  }
+  if (limit_cause == Cause::kBudget) {
+    return {Ending::kFailed, because(limit_cause, "stopped at the end of its budget")};
+  }
+  if (limit_cause == Cause::kDeadline) {
+    return {Ending::kFailed, because(limit_cause, "stopped at its deadline")};
+  }
+  return {Ending::kFailed, because(limit_cause, end.cause)};
+}
+
+}  // namespace
+
+Execution execution_of(const JobEnd& end, Cause limit_cause, Time now) {
+  auto [ending, reason] = verdict_on(end, limit_cause);
+  return {.ending = ending,
+          .exit_code = end.code,
+          .period = {now - end.ran, now},
+          .ran = end.ran,
+          .reason = std::move(reason)};
+}
+
+bool has_files(const JobEnd& end) {
+  return !end.out.file.empty() || !end.err.file.empty() || !end.outputs.empty();
+}
+
+Yield pack_yield(const JobEnd& end, const ParcelStore& store) {
+  std::vector<ParcelItem> streams;
+  for (const auto& [stream, name] : {std::pair{&end.out, "out"}, {&end.err, "err"}}) {
+    if (!stream->file.empty()) {
+      streams.push_back({stream->file, name});
+    }
+  }
+  std::vector<ParcelItem> files;
+  if (!end.outputs.empty()) {
+    for (const auto& entry : std::filesystem::directory_iterator(end.outputs)) {
+      files.push_back({entry.path(), entry.path().filename()});
+    }
+  }
+  Yield yield{.out = end.out.text, .err = end.err.text};
+  yield.files = files.empty() ? 0 : store.pack(files).number;
+  try {
+    yield.streams = streams.empty() ? 0 : store.pack(streams).number;
+  } catch (const std::exception&) {
+    store.remove({store.self(), yield.files});
+    throw;
+  }
+  return yield;
+}
+
+}  // namespace gridmarket::nodes

@@ -1,0 +1,145 @@
+#include "nodes/settings.hpp"
+
+#include <fmt/format.h>
+
+#include <fstream>
+
+#include "formats/settings/rules.hpp"
+#include "nodes/identity/record.hpp"
+#include "nodes/staging/draft.hpp"
+
+namespace gridmarket::nodes {
+namespace {
+
+constexpr const char* kSettingsFile = "node.toml";
+constexpr formats::Range kCoresForSale{0, 1 << 20};
+
+formats::Setting settings_in(const std::filesystem::path& file) {
+  return exists(file) ? formats::read_settings(file) : formats::Setting{};
+}
+
+void read_endpoint(formats::Table& table, std::string_view key, std::optional<Endpoint>& endpoint) {
+  if (std::string text; table.find(key, text)) {
+    table.check(key, [&] { endpoint = parse_endpoint(text); });
+  }
+}
+
+void read_place(formats::Table& table, NodeSettings& settings) {
+  if (table.find("name", settings.name)) {
+    table.check("name", [&] { check_member_name(*settings.name); });
+  }
+  read_endpoint(table, "listen", settings.listen);
+  read_endpoint(table, "advertise", settings.advertise);
+  if (settings.advertise && (is_wildcard(*settings.advertise) || settings.advertise->port == 0)) {
+    throw table.error("advertise", "must be an address and a port that others can dial");
+  }
+  table.find("site", settings.site);
+  table.find("attributes", settings.attributes);
+}
+
+void read_terms(formats::Table& table, NodeSettings& settings) {
+  table.find("cores", settings.cores, kCoresForSale);
+  table.find("memory", settings.memory, {.least = 1});
+  table.find("price", settings.price);
+  table.find("max_price", settings.max_price, {.least = settings.price.credits()});
+  table.find("time_limit", settings.limits.time, formats::kPositive);
+  table.find("disk_limit", settings.limits.disk, {.least = 1});
+  table.find("output_limit", settings.limits.output, {.least = 1});
+  table.find("process_limit", settings.limits.processes, {.least = 1});
+  table.find("sell_to", settings.sell_to);
+  table.find("ceiling", settings.ceiling);
+  table.find("buy_from", settings.buy_from);
+  table.find("credit_limit", settings.credit_limit);
+  table.find("keep_finished", settings.keep_finished, {.least = 1});
+}
+
+void read_execution(formats::Table& table, NodeSettings& settings) {
+  static constexpr std::array<std::string_view, 2> kBackends{"local", "slurm"};
+  if (std::string backend; table.find("backend", backend)) {
+    const auto* known = std::ranges::find(kBackends, backend);
+    if (known == kBackends.end()) {
+      throw table.error("backend", unknown("back end", backend, kBackends).what());
+    }
+    settings.backend = static_cast<Backend>(known - kBackends.begin());
+  }
+  table.find("sandbox", settings.sandbox);
+  std::vector<std::string> readable;
+  table.find("readable", readable);
+  for (const std::filesystem::path folder : readable) {
+    if (!folder.is_absolute() || !is_directory(folder)) {
+      throw table.error("readable", fmt::format("'{}' is not a folder's full path", folder.c_str()));
+    }
+    settings.readable.push_back(folder);
+  }
+  formats::Table slurm = table.table("slurm");
+  slurm.find("partition", settings.slurm.partition);
+  slurm.find("reservation", settings.slurm.reservation);
+  slurm.find("options", settings.slurm.options);
+  slurm.find("linger", settings.slurm.linger);
+  slurm.finish();
+}
+
+Rules read_market(formats::Table market) {
+  Rules defaults{.keep_alive = 1s, .lease = 15s};
+  apply_preset(defaults, "late-binding");
+  Rules rules = formats::read_rules(market, defaults, standard_catalogue());
+  market.finish();
+  if (rules.scheduler == "time-shared" || rules.scheduler == "round-robin") {
+    throw market.error("scheduler",
+                       fmt::format("'{}' shares cores, and a node gives each job cores of its own; "
+                                   "choose fcfs, edf or backfill",
+                                   rules.scheduler));
+  }
+  if (rules.keep_alive <= 0s || rules.lease <= 0s) {
+    throw market.error(rules.lease <= 0s ? "lease" : "keep_alive",
+                       "must be above 0, or a node could not tell that a peer has died");
+  }
+  return rules;
+}
+
+}  // namespace
+
+NodeSettings read_node_settings(const std::filesystem::path& folder,
+                                const formats::Setting& changes) {
+  formats::Setting document = settings_in(folder / kSettingsFile);
+  for (const formats::Setting& change : changes.items) {
+    document.put(change.key, change);
+  }
+  NodeSettings settings;
+  formats::Table table(document);
+  read_place(table, settings);
+  read_terms(table, settings);
+  read_execution(table, settings);
+  settings.rules = read_market(table.table("market"));
+  table.finish();
+  return settings;
+}
+
+void amend_node_settings(const std::filesystem::path& folder, const formats::Setting& changes) {
+  const std::filesystem::path file = weakly_canonical(folder / kSettingsFile);
+  const formats::Setting document = settings_in(file);
+  std::string text;
+  std::map<std::string, std::string> new_line_at;
+  for (const formats::Setting& change : changes.items) {
+    const std::string line = formats::to_toml({.items = {change}});
+    if (const formats::Setting* old = document.find(change.key); old == nullptr) {
+      text += line;
+    } else if (old->text != change.text) {
+      new_line_at[old->place] = line;
+    }
+  }
+  if (text.empty() && new_line_at.empty()) {
+    return;
+  }
+  std::ifstream old_lines(file);
+  std::string line;
+  for (int number = 1; std::getline(old_lines, line); ++number) {
+    const auto changed = new_line_at.find(fmt::format("{}:{}", file.string(), number));
+    text += changed == new_line_at.end() ? line + '\n' : changed->second;
+  }
+  Draft draft(file);
+  write_whole(draft.descriptor(), text);
+  draft.publish();
+}
+
+}  // namespace gridmarket::nodes

@@ -1,0 +1,57 @@
+// What a node's owner decides, in node.toml.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "formats/settings/setting.hpp"
+#include "market/matching/attributes.hpp"
+#include "market/money.hpp"
+#include "market/rules.hpp"
+#include "nodes/execution/slurm_executor.hpp"
+#include "nodes/network/endpoint.hpp"
+
+namespace gridmarket::nodes {
+
+enum class Backend : std::uint8_t { kLocal, kSlurm };
+
+struct NodeSettings {
+  /// Counts only at the first start. Absent, it is the machine's.
+  std::optional<std::string> name;
+  std::optional<Endpoint> listen;
+  std::optional<Endpoint> advertise;
+  std::string site;
+  Attributes attributes;
+
+  /// Absent, all that the back end has.
+  std::optional<int> cores;
+  /// Absent, the share that goes with the cores.
+  std::optional<Bytes> memory;
+  Price price = Price::from_credits(1);
+  std::optional<Price> max_price;
+  /// For each job. Its cores and memory are those that it buys.
+  Limits limits;
+  std::vector<std::string> sell_to;
+
+  Price ceiling = Price::from_credits(10);
+  std::vector<std::string> buy_from;
+  Money credit_limit = Money::from_credits(3'600'000);
+  Duration keep_finished = 30 * 24h;
+
+  Backend backend = Backend::kLocal;
+  bool sandbox = true;
+  std::vector<std::filesystem::path> readable;
+  SlurmSettings slurm;
+  Rules rules;
+};
+
+/// The folder's node.toml, if any, under the top-level keys in `changes`. Throws InputError.
+NodeSettings read_node_settings(const std::filesystem::path& folder,
+                                const formats::Setting& changes = {});
+
+/// Writes those keys into node.toml, and leaves its other lines as they are.
+void amend_node_settings(const std::filesystem::path& folder, const formats::Setting& changes);
+
+}  // namespace gridmarket::nodes
