@@ -12,6 +12,21 @@ Command sim_command();
 Command study_command();
 Command trace_command();
 Command match_command();
+Command node_command();
+Command invite_command();
+Command revoke_command();
+Command drain_command();
+Command run_command();
+Command submit_command();
+Command wait_command();
+Command logs_command();
+Command cancel_command();
+Command jobs_command();
+Command peers_command();
+Command prices_command();
+Command balance_command();
+Command ledger_command();
+Command credit_command();
 Command slurm_step_command();
 
 /// In the order that help shows them.

@@ -12,6 +12,7 @@ namespace {
 constexpr Duration kNodeLookahead = 100ms;
 /// How often the back end is asked whether its capacity has changed.
 constexpr Duration kRelistPeriod = 5s;
+constexpr Duration kReadingPeriod = 2s;
 
 }  // namespace
 
@@ -59,6 +60,13 @@ void Node::open() {
   timers_.run([this] { follow_roster(); });
   timers_.repeat(kRelistPeriod, [this] { relist(); });
 
+  timers_.repeat(kReadingPeriod, [this] {
+    const MachineUse use = meter_.read();
+    tell(RoleKind::kResource, Readings{use.processor, use.memory});
+  });
+}
+
+void Node::open_to_commands() {
   open_desks(control_, *this);
   control_.start(premises.folder.path());
 }

@@ -18,6 +18,7 @@ class Node {
   Node(const Opening& opening, std::function<void()> drained);
   ~Node() { close(); }
 
+  void open_to_commands();
   void tell(RoleKind role, Message message);
 
   Premises premises;
@@ -42,6 +43,7 @@ class Node {
   void relist();
 
   std::function<void()> drained_;
+  UseMeter meter_{premises.folder.path()};
   Errands timers_{premises.clock, 1};
   Cast cast_;
   ControlServer control_;

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <fstream>
+#include <map>
 
 #include "formats/settings/rules.hpp"
 #include "nodes/identity/record.hpp"

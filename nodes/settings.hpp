@@ -43,6 +43,8 @@ struct NodeSettings {
   Backend backend = Backend::kLocal;
   bool sandbox = true;
   std::vector<std::filesystem::path> readable;
+  /// Besides the node's folder. No key sets it.
+  std::vector<std::filesystem::path> hidden;
   SlurmSettings slurm;
   Rules rules;
 };

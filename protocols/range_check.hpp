@@ -8,7 +8,7 @@
 
 namespace gridmarket {
 
-inline constexpr int kMostCores = 1 << 24;
+inline constexpr int kLargestCount = 1 << 24;
 /// Far above real use, and low enough that a few can be added.
 inline constexpr std::int64_t kLargestAmount = std::int64_t{1} << 60;
 
@@ -40,7 +40,7 @@ class RangeCheck {
   static void check(Duration span) { expect(span >= 0s && span <= kForever, "a duration"); }
   static void check(Time time) { check(time.time_since_epoch()); }
   static void check(double number) { expect(std::isfinite(number) && number >= 0, "a number"); }
-  static void check(int count) { expect(count >= 0 && count <= kMostCores, "a count"); }
+  static void check(int count) { expect(count >= 0 && count <= kLargestCount, "a count"); }
   static void check(Party party) {
     expect(static_cast<std::uint64_t>(party) >> kPartyBits == 0, "a party");
   }

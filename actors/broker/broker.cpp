@@ -95,7 +95,7 @@ class Broker final : public Role {
     // Without the Accept the price is unknown, and the next renewal brings both.
     Dispatch* dispatch = docket_.current(started.attempt, seller.party);
     if (dispatch != nullptr && dispatch->task.state == TaskState::kPending) {
-      docket_.confirm(*dispatch, dispatch->task.price, TaskState::kActive, context);
+      docket_.confirm(*dispatch, dispatch->task.price, dispatch->state_once_started(), context);
     }
   }
 
@@ -111,7 +111,11 @@ class Broker final : public Role {
 
   void on(const Staging& staging, Address /*host*/, Context& context) {
     Dispatch* dispatch = docket_.find(staging.attempt.task);
-    if (dispatch != nullptr && dispatch->task.attempt == staging.attempt && dispatch->accepted()) {
+    if (dispatch == nullptr || dispatch->task.attempt != staging.attempt) {
+      return;
+    }
+    dispatch->staging_in = staging.state == TaskState::kStageIn;
+    if (dispatch->accepted()) {
       docket_.confirm(*dispatch, dispatch->task.price, staging.state, context);
     }
   }
@@ -187,7 +191,7 @@ class Broker final : public Role {
     }
     const bool news = !dispatch->accepted();
     const bool staging = !news && dispatch->task.state != TaskState::kPending;
-    const TaskState state = started ? TaskState::kActive : TaskState::kPending;
+    const TaskState state = started ? dispatch->state_once_started() : TaskState::kPending;
     docket_.confirm(*dispatch, price, staging ? dispatch->task.state : state, context);
     if (news && desk_.directory) {
       partners_.trade_with(seller, context);

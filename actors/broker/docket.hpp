@@ -23,7 +23,12 @@ struct Dispatch {
   Time heard;
   /// Kept for the hold of a task with no estimate, which grows.
   Duration run_limit = kForever;
+  /// The host's word of this may come before the seller's Accept.
+  bool staging_in = false;
 
+  TaskState state_once_started() const {
+    return staging_in ? TaskState::kStageIn : TaskState::kActive;
+  }
   bool accepted() const { return task.state != TaskState::kSubmitted; }
 };
 

@@ -23,7 +23,7 @@ void Books::update(Party peer, Change change) {
   const bool was_near = is_near_limit(account);
   change(account);
   if (!was_near && is_near_limit(account)) {
-    log_warning(warning_for(peer, account));
+    log_warning(*warning_for(peer, account));
   }
 }
 
@@ -39,8 +39,8 @@ void Books::observe(const Fact& fact) {
     update(receivable->peer, [&](PeerAccount& account) {
       account.received = receivable->total;
       account.own_limit = receivable->limit;
-      if (receivable->statement && account.paid == Money{}) {
-        account.peer_limit = receivable->statement->limit;
+      if (receivable->statement) {
+        account.stated_limit = receivable->statement->limit;
       }
     });
   }
@@ -56,14 +56,17 @@ std::vector<std::string> Books::warnings() const {
   const std::scoped_lock lock(mutex_);
   std::vector<std::string> warnings;
   for (const auto& [peer, account] : accounts_) {
-    if (is_near_limit(account)) {
-      warnings.push_back(warning_for(peer, account));
+    if (auto warning = warning_for(peer, account)) {
+      warnings.push_back(std::move(*warning));
     }
   }
   return warnings;
 }
 
-std::string Books::warning_for(Party peer, const PeerAccount& account) const {
+std::optional<std::string> Books::warning_for(Party peer, const PeerAccount& account) const {
+  if (!is_near_limit(account)) {
+    return std::nullopt;
+  }
   return fmt::format(
       "the balance with {0} is {1}, near the limit of {2}; both sides can raise it with "
       "'gridmarket credit PEER LIMIT'",

@@ -15,11 +15,16 @@ struct PeerAccount {
   Money received;
   Money held;
   Money own_limit;
+  /// The peer's own limit, from its last receipt and from its last statement.
   Money peer_limit = Money::unlimited();
+  std::optional<Money> stated_limit;
 
   /// Positive if the peer owes us.
   Money balance() const { return received - paid; }
-  Money limit() const { return std::min(own_limit, peer_limit); }
+  /// A peer that we have not bought from has sent no receipt.
+  Money limit() const {
+    return std::min(own_limit, paid > Money{} ? peer_limit : stated_limit.value_or(peer_limit));
+  }
 };
 
 /// Any thread may call it.
@@ -32,11 +37,11 @@ class Books {
   std::optional<PeerAccount> with(Party peer) const;
   /// One for each account that is near its limit.
   std::vector<std::string> warnings() const;
+  std::optional<std::string> warning_for(Party peer, const PeerAccount& account) const;
 
  private:
   template <class Change>
   void update(Party peer, Change change);
-  std::string warning_for(Party peer, const PeerAccount& account) const;
 
   const Premises& premises_;
   mutable std::mutex mutex_;

@@ -12,7 +12,6 @@ namespace gridmarket::nodes {
 
 /// So that an offer fits in a frame.
 inline constexpr std::size_t kLargestOrder = 512 << 10;
-inline constexpr std::size_t kLongestItemLine = 64 << 10;
 /// Stands for the item in an array's arguments and outputs.
 inline constexpr std::string_view kItemMark = "{}";
 
@@ -52,6 +51,11 @@ std::string to_payload(const Order& order);
 Order order_in(const std::shared_ptr<const Brief>& brief);
 /// The order of one item: its marks filled in, and the job's own variables set.
 Order order_for(TaskId task, const std::shared_ptr<const Brief>& brief);
+
+/// The reason of a command that failed by its exit code alone.
+inline std::string exit_in_words(int code) {
+  return "exit code " + std::to_string(code);
+}
 
 /// Null if there is nothing to say.
 std::shared_ptr<const std::string> to_output(const Yield& yield);

@@ -26,21 +26,6 @@ std::vector<Step> read_history(const std::string& bytes) {
   return steps;
 }
 
-std::uint32_t& counter_for(TaskState state, Tally& tally) {
-  switch (state) {
-    case TaskState::kReady:
-      return tally.waiting;
-    case TaskState::kDone:
-      return tally.done;
-    case TaskState::kFailed:
-      return tally.failed;
-    case TaskState::kAborted:
-      return tally.aborted;
-    default:
-      return tally.placed;
-  }
-}
-
 }  // namespace
 
 Records::Records(const std::filesystem::path& file, bool is_new) {
@@ -151,8 +136,7 @@ Tally Records::tally(const Submission& job) const {
   for (query.with(job.job); query.next();) {
     const auto count = query.number<std::uint32_t>(1);
     tally.waiting -= count;
-    counter_for(query.number<TaskState>(0), tally) += count;
-    tally.cost += Money{query.number(2)};
+    tally.add(query.number<TaskState>(0), count, Money{query.number(2)});
   }
   return tally;
 }

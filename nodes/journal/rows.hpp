@@ -38,6 +38,8 @@ struct Tally {
   std::uint32_t failed = 0;
   std::uint32_t aborted = 0;
   Money cost;
+
+  void add(TaskState state, std::uint32_t count, Money their_cost);
   GRIDMARKET_FIELDS(waiting, placed, done, failed, aborted, cost)
 };
 

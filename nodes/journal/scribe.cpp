@@ -52,12 +52,14 @@ class Scribe::Desk {
   void file(const Payable& fact) { keep(fact.peer); }
   void file(const Receivable& fact) { keep(fact.peer); }
   void file(const PeerChanged& fact) { keep(fact.listing->party); }
+  void file(const Reported& fact) { keep(fact.state.party); }
   void file(const ContractOpened& fact) { keep(fact.contract); }
   void file(const ContractEnded& fact) { keep(fact.contract); }
   void file(const ContractClosed& fact) { forget<ContractOpened, ContractEnded>(fact.contract); }
 
   void file(const Priced& /*fact*/) {}
   void file(const Left& /*fact*/) {}
+  void file(const Decided& /*fact*/) {}
 
   /// The current fact stands until the next of its kind on the same subject.
   void keep(const auto& subject) {

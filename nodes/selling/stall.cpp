@@ -43,9 +43,11 @@ Bytes memory_for_sale(int cores, int of_cores, Bytes of_memory) {
 
 SandboxSettings sandbox_settings_for(const std::filesystem::path& folder,
                                      const NodeSettings& settings) {
+  std::vector<std::filesystem::path> hidden = settings.hidden;
+  hidden.push_back(folder);
   return {.scratch = folder / "scratch/jobs",
           .readable = settings.readable,
-          .hidden = {folder},
+          .hidden = std::move(hidden),
           .enabled = settings.sandbox};
 }
 

@@ -9,7 +9,7 @@ std::pair<Ending, Reason> verdict_on(const JobEnd& end, Cause limit_cause) {
       if (end.code == 0) {
         return {Ending::kSucceeded, {}};
       }
-      return {Ending::kFailed, because(Cause::kExitCode, "exit code " + std::to_string(end.code))};
+      return {Ending::kFailed, because(Cause::kExitCode, exit_in_words(end.code))};
     case JobEnding::stopped:
       return {Ending::kCancelled, {Cause::kCancelled}};
     case JobEnding::not_started:
@@ -23,9 +23,6 @@ std::pair<Ending, Reason> verdict_on(const JobEnd& end, Cause limit_cause) {
   }
   if (limit_cause == Cause::kBudget) {
     return {Ending::kFailed, because(limit_cause, "stopped at the end of its budget")};
-  }
-  if (limit_cause == Cause::kDeadline) {
-    return {Ending::kFailed, because(limit_cause, "stopped at its deadline")};
   }
   return {Ending::kFailed, because(limit_cause, end.cause)};
 }

@@ -1,0 +1,35 @@
+// `gridmarket balance`: shows the account with each peer.
+#include "cli/commands.hpp"
+#include "cli/trade/parts/sheet.hpp"
+#include "nodes/control/client.hpp"
+#include "nodes/control/grid_requests.hpp"
+
+namespace gridmarket::cli {
+namespace {
+
+int run_balance(const SheetOptions& options) {
+  Sheet sheet({"peer", "balance", "held", "limit"}, options.json);
+  for (const nodes::BalanceRow& row : nodes::ask(options.folder.path(), nodes::BalanceRequest{})) {
+    sheet.add({row.peer, row.balance, row.held, row.limit});
+    if (row.warning) {
+      print_notice(*row.warning);
+    }
+  }
+  sheet.finish();
+  return kSuccess;
+}
+
+}  // namespace
+
+Command balance_command() {
+  const auto options = std::make_shared<SheetOptions>();
+  return {
+      .name = "balance",
+      .summary = "Show what each peer owes you (positive) or you owe it",
+      .example = "gridmarket balance",
+      .options = options->options(),
+      .run = [options] { return run_balance(*options); },
+  };
+}
+
+}  // namespace gridmarket::cli

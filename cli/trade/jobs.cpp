@@ -1,0 +1,112 @@
+// `gridmarket jobs`: lists this node's jobs, or the tasks and history of one.
+#include <fmt/format.h>
+
+#include "cli/commands.hpp"
+#include "cli/trade/parts/sheet.hpp"
+#include "nodes/control/client.hpp"
+#include "nodes/desks/job_view.hpp"
+
+namespace gridmarket::cli {
+namespace {
+
+struct JobsOptions {
+  std::vector<Option> options() {
+    std::vector<Option> all = sheet.options();
+    all.push_back({"ID", "", "One job's items, or one task's history", &id});
+    return all;
+  }
+
+  SheetOptions sheet;
+  std::optional<std::string> id;
+};
+
+const std::vector<std::string> kStepColumns{"time", "state", "node"};
+
+Cell name_or_nothing(const std::string& name) {
+  return name.empty() ? Cell{} : Cell{name};
+}
+
+std::vector<Cell> cells_of(const nodes::StepRow& step) {
+  return {step.time, std::string(to_string(step.state)), name_or_nothing(step.node)};
+}
+
+std::vector<Cell> cells_of(const nodes::JobRow& row) {
+  return {nodes::task_name(row.job, row.item),
+          std::string(to_string(row.state)),
+          name_or_nothing(row.node),
+          row.exit_code ? Cell{std::int64_t{*row.exit_code}} : Cell{},
+          std::int64_t{row.attempts},
+          row.cost,
+          row.reason};
+}
+
+void add_for_people(Sheet& sheet, const nodes::JobRow& row) {
+  std::vector<Cell> cells = cells_of(row);
+  if (row.count > 1) {
+    cells[0] = fmt::format("{}[{}-{}]", fmt::underlying(row.job), *row.item,
+                           *row.item + row.count - 1);
+    cells[4] = Cell{};
+  }
+  sheet.add(cells);
+}
+
+void add_each_item(Sheet& sheet, const nodes::JobRow& row) {
+  std::vector<Cell> cells = cells_of(row);
+  if (!row.history.empty()) {
+    std::vector<std::string> steps;
+    steps.reserve(row.history.size());
+    for (const nodes::StepRow& step : row.history) {
+      steps.push_back(json_object(kStepColumns, cells_of(step)));
+    }
+    cells.emplace_back(RawJson{fmt::format("[{}]", fmt::join(steps, ", "))});
+  }
+  sheet.add(cells);
+  for (std::uint32_t next = 1; next < row.count; ++next) {
+    cells[0] = nodes::task_name(row.job, *row.item + next);
+    sheet.add(cells);
+  }
+}
+
+void print_history(const std::vector<nodes::StepRow>& history) {
+  fmt::print("\n");
+  Sheet sheet(kStepColumns, false);
+  for (const nodes::StepRow& step : history) {
+    sheet.add(cells_of(step));
+  }
+  sheet.finish();
+}
+
+int run_jobs(const JobsOptions& options) {
+  const bool json = options.sheet.json;
+  std::vector<std::string> columns{"id", "state", "node", "exit_code", "attempts", "cost", "reason"};
+  if (json) {
+    columns.emplace_back("history");
+  }
+  Sheet sheet(std::move(columns), json);
+  std::vector<nodes::StepRow> history;
+  const nodes::JobsRequest request{.id = options.id, .in_brief = !json && !options.id};
+  nodes::ask(options.sheet.folder.path(), request, [&](const nodes::JobRow& row) {
+    (json ? add_each_item : add_for_people)(sheet, row);
+    history = row.history;
+  });
+  sheet.finish();
+  if (!json && !history.empty()) {
+    print_history(history);
+  }
+  return kSuccess;
+}
+
+}  // namespace
+
+Command jobs_command() {
+  const auto options = std::make_shared<JobsOptions>();
+  return {
+      .name = "jobs",
+      .summary = "List your jobs, with why each waits or failed",
+      .example = "gridmarket jobs 7",
+      .options = options->options(),
+      .run = [options] { return run_jobs(*options); },
+  };
+}
+
+}  // namespace gridmarket::cli

@@ -1,0 +1,118 @@
+// `gridmarket node`: runs this machine's node until it is stopped or drained.
+#include <fmt/format.h>
+#include <malloc.h>
+#include <sys/resource.h>
+#include <iostream>
+
+#include "cli/commands.hpp"
+#include "cli/trade/parts/node_folder.hpp"
+#include "cli/trade/parts/signals.hpp"
+#include "formats/settings/values.hpp"
+#include "nodes/log.hpp"
+#include "nodes/node.hpp"
+
+namespace gridmarket::cli {
+namespace {
+
+/// Enough for all the links and commands that a node takes.
+constexpr rlim_t kOpenFilesWanted = 8192;
+
+struct NodeOptions {
+  FolderOption folder;
+  std::optional<std::string> name;
+  std::optional<std::string> listen;
+  std::optional<std::string> advertise;
+  std::optional<std::string> join;
+  std::optional<std::int64_t> cores;
+  std::optional<double> price;
+  std::optional<std::string> backend;
+  bool no_sandbox = false;
+};
+
+/// The keys of node.toml that the options set.
+formats::Setting settings_given(const NodeOptions& options) {
+  formats::Setting given;
+  const auto put = [&](const std::string& key, const auto& value) {
+    if (value) {
+      given.put(key, *formats::write_value(*value)).place = "--" + key;
+    }
+  };
+  put("name", options.name);
+  put("listen", options.listen);
+  put("advertise", options.advertise);
+  put("cores", options.cores);
+  put("price", options.price);
+  put("backend", options.backend);
+  put("sandbox", options.no_sandbox ? std::optional(false) : std::nullopt);
+  return given;
+}
+
+std::optional<nodes::Token> token_given(const NodeOptions& options) {
+  if (!options.join) {
+    return std::nullopt;
+  }
+  std::string text = *options.join;
+  if (text == "-") {
+    std::getline(std::cin, text);
+  }
+  return nodes::parse_token(text);
+}
+
+void fit_process_for_node() {
+  hold_signals();
+  // An arena for each thread would take more memory than the whole idle node.
+  mallopt(M_ARENA_MAX, 2);
+  rlimit files{};
+  getrlimit(RLIMIT_NOFILE, &files);
+  files.rlim_cur = std::clamp(kOpenFilesWanted, files.rlim_cur, files.rlim_max);
+  setrlimit(RLIMIT_NOFILE, &files);
+}
+
+int run_node(const NodeOptions& options) {
+  const std::filesystem::path folder = options.folder.path();
+  formats::Setting given = settings_given(options);
+  const nodes::Opening opening{folder, nodes::read_node_settings(folder, given),
+                               token_given(options)};
+  fit_process_for_node();
+  nodes::open_log(nodes::Verbosity::kNotices);
+  nodes::Node node(opening, raise_stop_signal);
+
+  const nodes::Premises& premises = node.premises;
+  if (!premises.settings.listen || premises.settings.listen->port == 0) {
+    given.put("listen", formats::text_setting(to_string(*premises.network.listening())));
+  }
+  nodes::amend_node_settings(folder, given);
+  node.open_to_commands();
+  const auto listing = node.workshop.listing();
+  nodes::log_notice(fmt::format("{} is ready at {}, with {} cores for sale; its folder is {}",
+                                listing->name, listing->endpoint, listing->cores,
+                                premises.folder.path().string()));
+  await_stop_signal();
+  nodes::log_notice("stopping");
+  return kSuccess;
+}
+
+}  // namespace
+
+Command node_command() {
+  const auto options = std::make_shared<NodeOptions>();
+  return {
+      .name = "node",
+      .summary = "Run this machine's node: found a grid, join one, or carry on",
+      .example = "gridmarket node --name lab --listen 192.168.1.10:7400",
+      .options = {
+{"--name", "NAME", "What other members call it (the machine's name)", &options->name},
+{"--listen", "HOST:PORT", "Where it listens (loopback, or towards the grid it joins)", &options->listen},
+{"--advertise", "HOST:PORT", "Where others reach it, if that differs", &options->advertise},
+{"--join", "TOKEN", "From 'gridmarket invite'; - reads it from standard input", &options->join},
+{"--cores", "N", "Cores for sale (all); 0 only buys", &options->cores},
+{"--price", "PRICE", "Credits for a core-second when idle (1)", &options->price},
+{"--backend", "local|slurm", "What runs the jobs (local)", &options->backend},
+{"--no-sandbox", "", "Let jobs do whatever this user can", &options->no_sandbox},
+options->folder.option(),
+},
+      .run = [options] { return run_node(*options); },
+  };
+}
+
+}  // namespace gridmarket::cli

@@ -1,0 +1,32 @@
+// A node for the length of one command, in a folder of its own, which listens to no one.
+#pragma once
+
+#include <filesystem>
+#include <memory>
+
+namespace gridmarket::nodes {
+class Node;
+}
+
+namespace gridmarket::cli {
+
+class PrivateMarket {
+ public:
+  /// Its jobs get the sandbox and limits of any node.toml in `settings_folder`.
+  explicit PrivateMarket(const std::filesystem::path& settings_folder);
+  ~PrivateMarket();
+
+  const std::filesystem::path& folder() const { return folder_.path; }
+
+ private:
+  struct TemporaryFolder {
+    TemporaryFolder();
+    ~TemporaryFolder();
+    std::filesystem::path path;
+  };
+
+  TemporaryFolder folder_;
+  std::unique_ptr<nodes::Node> node_;
+};
+
+}  // namespace gridmarket::cli

@@ -1,0 +1,38 @@
+// `gridmarket peers`: lists the other members.
+#include "cli/commands.hpp"
+#include "cli/trade/parts/sheet.hpp"
+#include "nodes/control/client.hpp"
+#include "nodes/control/grid_requests.hpp"
+
+namespace gridmarket::cli {
+namespace {
+
+int run_peers(const SheetOptions& options) {
+  static constexpr std::array kStates{"alive", "suspect", "gone", "gone"};
+  Sheet sheet({"name", "id", "address", "state", "cores", "price"}, options.json);
+  for (const nodes::MemberRow& row : nodes::ask(options.folder.path(), nodes::MembersRequest{})) {
+    const Listing& listing = *row.peer.listing;
+    if (!row.is_self) {
+      sheet.add({row.name, to_string(listing.party), listing.endpoint,
+                  kStates.at(static_cast<std::size_t>(row.peer.state)),
+                  std::int64_t{listing.cores}, row.peer.price});
+    }
+  }
+  sheet.finish();
+  return kSuccess;
+}
+
+}  // namespace
+
+Command peers_command() {
+  const auto options = std::make_shared<SheetOptions>();
+  return {
+      .name = "peers",
+      .summary = "List the other members, and whether they answer",
+      .example = "gridmarket peers --json",
+      .options = options->options(),
+      .run = [options] { return run_peers(*options); },
+  };
+}
+
+}  // namespace gridmarket::cli

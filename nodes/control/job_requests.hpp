@@ -1,0 +1,114 @@
+// The owner's requests about jobs. An ID is a job's number, or JOB.ITEM for one item of an array.
+#pragma once
+
+#include "nodes/control/grid_requests.hpp"
+#include "nodes/jobs/order.hpp"
+#include "nodes/journal/rows.hpp"
+
+namespace gridmarket::nodes {
+
+inline constexpr std::uint32_t kMostItems = 10'000'000;
+
+struct InputFile {
+  /// A full path.
+  std::string source;
+  std::string name;
+  GRIDMARKET_FIELDS(source, name)
+};
+
+struct Acknowledgement {
+  std::string id;
+  std::vector<Notice> notices;
+  /// Why it has ended already, with no resource to take it.
+  std::optional<std::string> refusal;
+  GRIDMARKET_FIELDS(id, notices, refusal)
+};
+
+/// Answered once the job is on record.
+struct SubmitRequest {
+  static constexpr std::string_view kName = "submit";
+  using Reply = Acknowledgement;
+  /// The node adds its ID, time, deadline and brief.
+  Submission submission;
+  /// The node adds its sellers, payload and the size of its input.
+  Brief brief;
+  Order order;
+  std::optional<Duration> time_to_deadline;
+  std::vector<std::string> sellers;
+  std::vector<InputFile> inputs;
+  std::string origin;
+  GRIDMARKET_FIELDS(submission, brief, order, time_to_deadline, sellers, inputs, origin)
+};
+
+struct CancelRequest {
+  static constexpr std::string_view kName = "cancel";
+  using Reply = Notice;
+  std::string id;
+  GRIDMARKET_FIELDS(id)
+};
+
+struct StepRow {
+  Time time;
+  TaskState state = TaskState::kReady;
+  std::string node;
+  GRIDMARKET_FIELDS(time, state, node)
+};
+
+/// A task, a run of items that are alike, or a whole array.
+struct JobRow {
+  JobId job{};
+  /// The number of the first item, in an array.
+  std::optional<std::uint64_t> item;
+  std::uint32_t count = 1;
+  TaskState state = TaskState::kReady;
+  std::string node;
+  std::optional<int> exit_code;
+  std::uint32_t attempts = 0;
+  Money cost;
+  std::string reason;
+  /// For a task that was asked for alone.
+  std::vector<StepRow> history;
+  GRIDMARKET_FIELDS(job, item, count, state, node, exit_code, attempts, cost, reason, history)
+};
+
+struct JobsRequest {
+  static constexpr std::string_view kName = "jobs";
+  using Reply = JobRow;
+  std::optional<std::string> id;
+  /// One row for a whole array.
+  bool in_brief = false;
+  GRIDMARKET_FIELDS(id, in_brief)
+};
+
+struct Conclusion {
+  Tally tally;
+  /// The first task that did not succeed, if any.
+  std::optional<JobRow> failure;
+  GRIDMARKET_FIELDS(tally, failure)
+};
+
+/// Ends with a Conclusion, once the results are delivered.
+struct WaitRequest {
+  static constexpr std::string_view kName = "wait";
+  using Reply = std::variant<Notice, Tally, Conclusion>;
+  std::string id;
+  bool with_progress = false;
+  GRIDMARKET_FIELDS(id, with_progress)
+};
+
+struct Output {
+  bool is_error = false;
+  std::string bytes;
+  GRIDMARKET_FIELDS(is_error, bytes)
+};
+
+struct LogsRequest {
+  static constexpr std::string_view kName = "logs";
+  using Reply = std::variant<Notice, Output>;
+  std::string id;
+  /// Until the job ends.
+  bool follow = false;
+  GRIDMARKET_FIELDS(id, follow)
+};
+
+}  // namespace gridmarket::nodes

@@ -1,0 +1,174 @@
+#include "nodes/desks/job_view.hpp"
+
+#include <fmt/format.h>
+
+#include <charconv>
+
+#include "market/input_error.hpp"
+
+namespace gridmarket::nodes {
+namespace {
+
+template <class Number>
+Number number_in_id(std::string_view digits, std::string_view id) {
+  Number number = 0;
+  const auto [end, error] = std::from_chars(digits.begin(), digits.end(), number);
+  if (error != std::errc{} || end != digits.end()) {
+    throw InputError(fmt::format("'{}' is not a job's ID, such as 7, or 7.12 for an item", id));
+  }
+  return number;
+}
+
+StoredJob job_on_record(const Records& records, JobId id) {
+  std::optional<StoredJob> job = records.job(id);
+  if (!job) {
+    throw InputError(fmt::format("there is no job {}; see 'gridmarket jobs'", fmt::underlying(id)));
+  }
+  return std::move(*job);
+}
+
+JobId job_in_id(std::string_view id) {
+  return JobId{number_in_id<std::uint32_t>(id.substr(0, id.find('.')), id)};
+}
+
+bool ran_to_an_end(const TaskChanged& task) {
+  const Execution& execution = task.execution;
+  return task.outcome != Outcome::kOpen &&
+         (execution.ending == Ending::kSucceeded || execution.ending == Ending::kFailed);
+}
+
+TaskState state_of_array(const Tally& tally) {
+  if (tally.placed > 0) {
+    return TaskState::kActive;
+  }
+  if (tally.waiting > 0) {
+    return TaskState::kReady;
+  }
+  if (tally.aborted > 0) {
+    return TaskState::kAborted;
+  }
+  return tally.failed > 0 ? TaskState::kFailed : TaskState::kDone;
+}
+
+}  // namespace
+
+std::string task_name(JobId job, std::optional<std::uint64_t> item) {
+  return item ? fmt::format("{}.{}", fmt::underlying(job), *item)
+              : std::to_string(fmt::underlying(job));
+}
+
+JobView::JobView(const Premises& premises, StoredJob job)
+    : premises_(premises), job_(std::move(job)), order_(order_in(job_.submission.brief)) {
+  if (!order_.is_array()) {
+    item_ = 0;
+  }
+}
+
+JobView::JobView(const Premises& premises, const std::string& id)
+    : JobView(premises, job_on_record(premises.records, job_in_id(id))) {
+  if (const std::size_t dot = id.find('.'); dot != std::string::npos) {
+    const auto number = number_in_id<std::uint64_t>(std::string_view(id).substr(dot + 1), id);
+    if (!order_.is_array() || number < order_.first ||
+        number - order_.first >= job_.submission.count) {
+      throw InputError(fmt::format("job {} has no item {}", id.substr(0, dot), number));
+    }
+    item_ = static_cast<std::uint32_t>(number - order_.first);
+  }
+}
+
+void JobView::refresh() {
+  job_ = job_on_record(premises_.records, id());
+}
+
+TaskChanged JobView::task(std::uint32_t item) const {
+  const auto stored = premises_.records.task({id(), item});
+  TaskChanged task = stored ? stored->latest : TaskChanged{};
+  task.attempt.task = {id(), item};
+  task.count = 1;
+  return task;
+}
+
+void JobView::each_task(const std::function<void(const TaskChanged&)>& visit) const {
+  if (item_) {
+    visit(task(*item_));
+    return;
+  }
+  std::uint32_t next = 0;
+  const auto visit_unchanged = [&](std::uint32_t end) {
+    if (next < end) {
+      visit({.attempt = {{id(), next}}, .count = end - next});
+    }
+  };
+  premises_.records.each_task(id(), [&](const TaskChanged& task) {
+    visit_unchanged(task.attempt.task.item);
+    visit(task);
+    next = task.attempt.task.item + task.count;
+  });
+  visit_unchanged(job_.submission.count);
+}
+
+JobRow JobView::row_of(const TaskChanged& task) const {
+  JobRow row{.job = id(),
+             .count = task.count,
+             .state = task.state,
+             .node = premises_.name_of(task.seller),
+             .attempts = task.attempts,
+             .cost = task.cost};
+  if (order_.is_array()) {
+    row.item = order_.number_of(task.attempt.task.item);
+  }
+  if (ran_to_an_end(task)) {
+    row.exit_code = task.execution.exit_code;
+  }
+  if (task.outcome == Outcome::kLate) {
+    row.reason = "it came after its deadline, and is unpaid";
+  } else if (task.outcome != Outcome::kOpen) {
+    row.reason = to_string(task.execution.reason);
+  } else if (task.state == TaskState::kReady) {
+    row.reason = why_waiting();
+  } else if (job_.waits.cause == Cause::kCancelled) {
+    row.reason = "being cancelled";
+  }
+  return row;
+}
+
+JobRow JobView::summary() const {
+  const Tally tally = premises_.records.tally(job_.submission);
+  const bool stuck = tally.waiting > 0 && tally.placed == 0;
+  return {.job = id(),
+          .item = order_.first,
+          .count = job_.submission.count,
+          .state = state_of_array(tally),
+          .cost = tally.cost,
+          .reason = to_string(tally) + (stuck ? ": " + why_waiting() : "")};
+}
+
+std::vector<StepRow> JobView::history(std::uint32_t item) const {
+  std::vector<StepRow> steps{{job_.submission.time, TaskState::kReady}};
+  if (const auto stored = premises_.records.task({id(), item})) {
+    for (const Step& step : stored->history) {
+      steps.push_back({step.time, step.state, premises_.name_of(step.seller)});
+    }
+  }
+  return steps;
+}
+
+std::string JobView::why_waiting() const {
+  return to_string(job_.waits.cause == Cause::kNone ? Reason{Cause::kBusy} : job_.waits);
+}
+
+std::string to_string(const Tally& tally) {
+  std::vector<std::string> parts;
+  for (const auto& [count, word] : {std::pair{tally.done, "done"},
+                                    {tally.failed, "failed"},
+                                    {tally.aborted, "aborted"},
+                                    {tally.placed, "placed"},
+                                    {tally.waiting, "waiting"}}) {
+    if (count > 0) {
+      parts.push_back(fmt::format("{} {}", count, word));
+    }
+  }
+  return fmt::format("{}", fmt::join(parts, ", "));
+}
+
+}  // namespace gridmarket::nodes

@@ -1,0 +1,159 @@
+// Checks a new job, copies its inputs, and hands it to the broker.
+#include <fmt/format.h>
+
+#include "nodes/control/job_requests.hpp"
+#include "nodes/desks/desks.hpp"
+#include "nodes/desks/job_view.hpp"
+
+namespace gridmarket::nodes {
+namespace {
+
+std::vector<Party> members_named(const Roster& roster, const std::vector<std::string>& names,
+                                 std::string_view place) {
+  std::vector<Party> parties;
+  parties.reserve(names.size());
+  try {
+    for (const std::string& name : names) {
+      parties.push_back(roster.named(name).party);
+    }
+  } catch (const InputError& error) {
+    throw error.at(place);
+  }
+  return parties;
+}
+
+std::vector<Party> allowed_sellers(const Premises& premises, const std::vector<std::string>& on) {
+  const auto roster = premises.membership.roster();
+  std::vector<Party> chosen = members_named(*roster, on, "--on");
+  std::vector<Party> trusted = members_named(*roster, premises.settings.buy_from, "buy_from");
+  if (trusted.empty()) {
+    return chosen;
+  }
+  trusted.push_back(premises.self);
+  for (const Party party : chosen) {
+    if (std::ranges::count(trusted, party) == 0) {
+      throw InputError(
+          fmt::format("--on: '{}' is not in node.toml's buy_from", premises.name_of(party)));
+    }
+  }
+  return chosen.empty() ? trusted : chosen;
+}
+
+void check_requirement(const Node& node, const Requirement& requirement) {
+  if (requirement.empty()) {
+    return;
+  }
+  const std::vector<PeerChanged> peers = node.peers.all();
+  std::vector<const Attributes*> resources;
+  resources.reserve(peers.size());
+  for (const PeerChanged& peer : peers) {
+    resources.push_back(&peer.listing->attributes);
+  }
+  try {
+    requirement.check_against(resources);
+  } catch (const InputError& error) {
+    throw error.at("--require");
+  }
+}
+
+void check_order(Order& order) {
+  try {
+    for (std::string& output : order.outputs) {
+      output = confined(output).string();
+    }
+  } catch (const InputError& error) {
+    throw error.at("--output");
+  }
+  if (to_payload(order).size() > kLargestOrder) {
+    throw InputError(fmt::format("the command and its variables take over {} KiB; use --input",
+                                 kLargestOrder >> 10));
+  }
+}
+
+class SubmitDesk {
+ public:
+  explicit SubmitDesk(Node& node)
+      : node_(node), last_job_(fmt::underlying(node.premises.records.last_job())) {}
+
+  void answer(SubmitRequest request, Replies<Acknowledgement> reply) {
+    const Time arrival = node_.premises.clock.now();
+    node_.journal.check();
+    node_.premises.folder.check_room();
+    check_order(request.order);
+    node_.peers.await_newcomers();
+    check_requirement(node_, request.brief.requirement);
+    request.brief.sellers = allowed_sellers(node_.premises, request.sellers);
+    pack_inputs(request);
+
+    Submission& submission = request.submission;
+    const JobId job = submission.job = allot_id(request);
+    submission.time = arrival;
+    submission.demand.deadline = request.time_to_deadline ? arrival + *request.time_to_deadline : kNever;
+    request.brief.payload = to_payload(request.order);
+    submission.brief = std::make_shared<const Brief>(std::move(request.brief));
+    node_.journal.attach(job, request.origin);
+    reply(acknowledge(record(std::move(submission))));
+  }
+
+ private:
+  void pack_inputs(SubmitRequest& request) const {
+    if (request.inputs.empty()) {
+      return;
+    }
+    std::vector<ParcelItem> items;
+    items.reserve(request.inputs.size());
+    for (const InputFile& input : request.inputs) {
+      items.push_back({input.source, input.name});
+    }
+    const ParcelId parcel = node_.depot.store().pack(items);
+    request.order.inputs = parcel.number;
+    request.brief.input = node_.depot.store().size(parcel);
+  }
+
+  /// Skips a number under which another node's job has left outputs in the same folder.
+  JobId allot_id(const SubmitRequest& request) {
+    JobId job{++last_job_};
+    while (!request.order.outputs.empty() && exists(outputs_folder(request.origin, job))) {
+      job = JobId{++last_job_};
+    }
+    return job;
+  }
+
+  StoredJob record(Submission submission) const {
+    const JobId job = submission.job;
+    std::optional<StoredJob> stored;
+    try {
+      tell_and_confirm(node_, RoleKind::kBroker, Submit{std::move(submission)}, job,
+                       [&] { return (stored = node_.premises.records.job(job)).has_value(); });
+    } catch (const std::runtime_error&) {
+      // Its user hears that it was refused, so it must not run once the disk is mended.
+      node_.tell(RoleKind::kBroker, CancelJob{job});
+      throw;
+    }
+    return std::move(*stored);
+  }
+
+  Acknowledgement acknowledge(const StoredJob& job) const {
+    Acknowledgement answer{task_name(job.submission.job, std::nullopt)};
+    for (std::string& warning : node_.books.warnings()) {
+      answer.notices.push_back({std::move(warning)});
+    }
+    const auto first = job.ended ? node_.premises.records.task({job.submission.job}) : std::nullopt;
+    if (first && first->latest.outcome == Outcome::kUnplaced) {
+      answer.refusal = to_string(first->latest.execution.reason);
+    }
+    return answer;
+  }
+
+  Node& node_;
+  std::atomic<std::uint32_t> last_job_;
+};
+
+}  // namespace
+
+void open_submit_desk(ControlServer& server, Node& node) {
+  server.serve<SubmitRequest>(
+      std::bind_front(&SubmitDesk::answer, std::make_shared<SubmitDesk>(node)));
+}
+
+}  // namespace gridmarket::nodes
