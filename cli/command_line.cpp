@@ -24,9 +24,6 @@ void declare(CLI::App& app, const Option& option, std::vector<std::string>* list
   };
   CLI::Option* declared = app.add_option(option.name, keep, option.help)->type_name(option.value);
   declared->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
-  if (declared->get_positional()) {
-    declared->expected(CLI::detail::expected_max_vector_size)->allow_extra_args(false);
-  }
 }
 
 template <class Value>
@@ -45,15 +42,29 @@ std::vector<std::string_view> names_of(const std::vector<Named>& all) {
   return names;
 }
 
-int run_command(const Command& command, int argc, char** argv) {
+/// The list that takes all that follows "--", if the command has one.
+std::vector<std::string>* trailing_list(const Command& command) {
+  for (const Option& option : command.options) {
+    auto* const* list = std::get_if<std::vector<std::string>*>(&option.target);
+    if (list != nullptr && !option.name.starts_with('-')) {
+      return *list;
+    }
+  }
+  return nullptr;
+}
+
+int parse_and_run(const Command& command, int argc, char** argv) {
   CLI::App app(command.summary, "gridmarket " + command.name);
   app.footer("Example:\n  " + command.example);
   app.allow_extras();
   for (const Option& option : command.options) {
     std::visit([&](auto* target) { declare(app, option, target); }, option.target);
   }
+  std::vector<std::string>* const trailing = trailing_list(command);
+  char** const end = argv + argc;
+  char** const dashes = trailing != nullptr ? std::find(argv, end, std::string_view("--")) : end;
   try {
-    app.parse(argc, argv);
+    app.parse(static_cast<int>(dashes - argv), argv);
   } catch (const CLI::CallForHelp&) {
     fmt::print("{}", app.help());
     return kSuccess;
@@ -62,11 +73,15 @@ int run_command(const Command& command, int argc, char** argv) {
   }
   for (const std::string& extra : app.remaining()) {
     if (!extra.starts_with('-')) {
-      throw InputError(fmt::format("unexpected argument '{}'", extra));
+      throw InputError(fmt::format("unexpected argument '{}'{}", extra,
+                                   trailing != nullptr ? "; a command goes after --" : ""));
     }
     if (extra != "--") {
       throw unknown("option", extra.substr(0, extra.find('=')), names_of(command.options));
     }
+  }
+  if (dashes != end) {
+    trailing->insert(trailing->end(), dashes + 1, end);
   }
   return command.run();
 }
@@ -98,7 +113,7 @@ int dispatch(const std::vector<Command>& commands, int argc, char** argv) {
   if (command == commands.end()) {
     throw unknown("command", name, names_of(commands));
   }
-  return run_command(*command, argc - 1, argv + 1);
+  return parse_and_run(*command, argc - 1, argv + 1);
 }
 
 }  // namespace

@@ -6,8 +6,8 @@
 namespace gridmarket::nodes {
 
 void open_log(Verbosity verbosity) {
-  spdlog::set_default_logger(std::make_shared<spdlog::logger>(
-      "node", std::make_shared<spdlog::sinks::stderr_sink_mt>()));
+  spdlog::set_default_logger(
+      std::make_shared<spdlog::logger>("node", std::make_shared<spdlog::sinks::stderr_sink_mt>()));
   spdlog::set_pattern("%Y-%m-%d %T %l: %v");
   spdlog::set_level(verbosity == Verbosity::kNotices ? spdlog::level::info : spdlog::level::warn);
 }

@@ -68,7 +68,8 @@ void read_execution(formats::Table& table, NodeSettings& settings) {
   table.find("readable", readable);
   for (const std::filesystem::path folder : readable) {
     if (!folder.is_absolute() || !is_directory(folder)) {
-      throw table.error("readable", fmt::format("'{}' is not a folder's full path", folder.c_str()));
+      throw table.error("readable",
+                        fmt::format("'{}' is not a folder's full path", folder.c_str()));
     }
     settings.readable.push_back(folder);
   }

@@ -48,7 +48,9 @@ class RangeCheck {
   static void check(Ending ending) { expect(ending <= Ending::kReturned, "an ending"); }
   static void check(Stage stage) { expect(stage <= Stage::kEnded, "a stage"); }
   static void check(PeerState state) { expect(state <= PeerState::kGone, "a peer's state"); }
-  static void check(Gossip::Kind kind) { expect(kind <= Gossip::Kind::kRepair, "a kind of gossip"); }
+  static void check(Gossip::Kind kind) {
+    expect(kind <= Gossip::Kind::kRepair, "a kind of gossip");
+  }
 
   // Every value of these has a meaning, or their own readers have checked them.
   static void check(std::unsigned_integral auto /*number*/) {}

@@ -3,6 +3,7 @@ find_package(LibArchive REQUIRED)
 find_package(OpenSSL 3 REQUIRED)
 find_package(pugixml REQUIRED)
 find_package(rapidcheck REQUIRED)
+find_package(SQLiteCpp REQUIRED)
 find_package(spdlog REQUIRED)
 
 file(GLOB support CONFIGURE_DEPENDS support/*.cpp)
@@ -13,6 +14,12 @@ target_link_libraries(test_support PUBLIC doctest::doctest rapidcheck gridmarket
 target_compile_definitions(test_support
   PUBLIC DOCTEST_CONFIG_SUPER_FAST_ASSERTS
   PRIVATE GRIDMARKET_BINARY="$<TARGET_FILE:gridmarket>" GRIDMARKET_SOURCE="${PROJECT_SOURCE_DIR}")
+
+# Apart, so that the tests of lower layers need not wait for nodes to build.
+file(GLOB grid_support CONFIGURE_DEPENDS support/grid/*.cpp)
+add_library(grid_support STATIC ${grid_support})
+target_link_libraries(grid_support PUBLIC test_support gridmarket::nodes)
+target_compile_options(grid_support PRIVATE -O0)
 
 # gridmarket_tests(FOLDER LIBRARY...) makes one program, FOLDER_tests, of a folder's tests.
 function(gridmarket_tests folder)
@@ -28,8 +35,10 @@ endfunction()
 gridmarket_tests(market gridmarket::market)
 gridmarket_tests(protocols gridmarket::protocols)
 gridmarket_tests(actors gridmarket::actors)
-gridmarket_tests(nodes gridmarket::nodes OpenSSL::SSL LibArchive::LibArchive spdlog::spdlog)
+gridmarket_tests(nodes grid_support SQLiteCpp OpenSSL::SSL LibArchive::LibArchive spdlog::spdlog)
 gridmarket_tests(sims gridmarket::sims)
 gridmarket_tests(formats gridmarket::formats pugixml::pugixml)
 gridmarket_tests(cli gridmarket::cli)
 add_dependencies(cli_tests gridmarket)
+gridmarket_tests(grid grid_support)
+add_dependencies(grid_tests gridmarket)

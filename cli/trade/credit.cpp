@@ -26,11 +26,12 @@ Command credit_command() {
       .name = "credit",
       .summary = "Set your credit limit with a peer; the lower of the two applies",
       .example = "gridmarket credit lab 10000000",
-      .options = {
-{"PEER", "", "Its name or ID", &options->peer},
-{"LIMIT", "", "In credits", &options->limit},
-options->folder.option(),
-},
+      .options =
+          {
+              {"PEER", "", "Its name or ID", &options->peer},
+              {"LIMIT", "", "In credits", &options->limit},
+              options->folder.option(),
+          },
       .run = [options] { return run_credit(*options); },
   };
 }

@@ -32,11 +32,13 @@ Command invite_command() {
       .name = "invite",
       .summary = "Print a token that lets one node join, within 24 hours",
       .example = "gridmarket invite --own",
-      .options = {
-{"--admin", "", "The new member may invite and revoke", &options->rights.admin},
-{"--own", "", "It is your machine too, so jobs between the two are free", &options->rights.own},
-options->folder.option(),
-},
+      .options =
+          {
+              {"--admin", "", "The new member may invite and revoke", &options->rights.admin},
+              {"--own", "", "It is your machine too, so jobs between the two are free",
+               &options->rights.own},
+              options->folder.option(),
+          },
       .run = [options] { return run_invite(*options); },
   };
 }

@@ -43,8 +43,8 @@ std::vector<Cell> cells_of(const nodes::JobRow& row) {
 void add_for_people(Sheet& sheet, const nodes::JobRow& row) {
   std::vector<Cell> cells = cells_of(row);
   if (row.count > 1) {
-    cells[0] = fmt::format("{}[{}-{}]", fmt::underlying(row.job), *row.item,
-                           *row.item + row.count - 1);
+    cells[0] =
+        fmt::format("{}[{}-{}]", fmt::underlying(row.job), *row.item, *row.item + row.count - 1);
     cells[4] = Cell{};
   }
   sheet.add(cells);
@@ -78,7 +78,8 @@ void print_history(const std::vector<nodes::StepRow>& history) {
 
 int run_jobs(const JobsOptions& options) {
   const bool json = options.sheet.json;
-  std::vector<std::string> columns{"id", "state", "node", "exit_code", "attempts", "cost", "reason"};
+  std::vector<std::string> columns{"id",       "state", "node",  "exit_code",
+                                   "attempts", "cost",  "reason"};
   if (json) {
     columns.emplace_back("history");
   }

@@ -25,11 +25,12 @@ Command logs_command() {
       .name = "logs",
       .summary = "Print what a job has printed",
       .example = "gridmarket logs 7.12",
-      .options = {
-{"ID", "", "A job, or JOB.ITEM for one item of an array", &options->id},
-{"--follow", "", "Go on until the job ends", &options->follow},
-options->folder.option(),
-},
+      .options =
+          {
+              {"ID", "", "A job, or JOB.ITEM for one item of an array", &options->id},
+              {"--follow", "", "Go on until the job ends", &options->follow},
+              options->folder.option(),
+          },
       .run = [options] { return run_logs(*options); },
   };
 }

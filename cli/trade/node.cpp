@@ -100,17 +100,21 @@ Command node_command() {
       .name = "node",
       .summary = "Run this machine's node: found a grid, join one, or carry on",
       .example = "gridmarket node --name lab --listen 192.168.1.10:7400",
-      .options = {
-{"--name", "NAME", "What other members call it (the machine's name)", &options->name},
-{"--listen", "HOST:PORT", "Where it listens (loopback, or towards the grid it joins)", &options->listen},
-{"--advertise", "HOST:PORT", "Where others reach it, if that differs", &options->advertise},
-{"--join", "TOKEN", "From 'gridmarket invite'; - reads it from standard input", &options->join},
-{"--cores", "N", "Cores for sale (all); 0 only buys", &options->cores},
-{"--price", "PRICE", "Credits for a core-second when idle (1)", &options->price},
-{"--backend", "local|slurm", "What runs the jobs (local)", &options->backend},
-{"--no-sandbox", "", "Let jobs do whatever this user can", &options->no_sandbox},
-options->folder.option(),
-},
+      .options =
+          {
+              {"--name", "NAME", "What other members call it (the machine's name)", &options->name},
+              {"--listen", "HOST:PORT", "Where it listens (loopback, or towards the grid it joins)",
+               &options->listen},
+              {"--advertise", "HOST:PORT", "Where others reach it, if that differs",
+               &options->advertise},
+              {"--join", "TOKEN", "From 'gridmarket invite'; - reads it from standard input",
+               &options->join},
+              {"--cores", "N", "Cores for sale (all); 0 only buys", &options->cores},
+              {"--price", "PRICE", "Credits for a core-second when idle (1)", &options->price},
+              {"--backend", "local|slurm", "What runs the jobs (local)", &options->backend},
+              {"--no-sandbox", "", "Let jobs do whatever this user can", &options->no_sandbox},
+              options->folder.option(),
+          },
       .run = [options] { return run_node(*options); },
   };
 }

@@ -14,8 +14,8 @@ int run_peers(const SheetOptions& options) {
     const Listing& listing = *row.peer.listing;
     if (!row.is_self) {
       sheet.add({row.name, to_string(listing.party), listing.endpoint,
-                  kStates.at(static_cast<std::size_t>(row.peer.state)),
-                  std::int64_t{listing.cores}, row.peer.price});
+                 kStates.at(static_cast<std::size_t>(row.peer.state)), std::int64_t{listing.cores},
+                 row.peer.price});
     }
   }
   sheet.finish();

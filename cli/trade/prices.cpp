@@ -18,7 +18,7 @@ int run_prices(const SheetOptions& options) {
     if (listing.cores > 0 && peer.state < PeerState::kGone) {
       const Cell ours = listing.free_to(self) ? Price{} : peer.price;
       sheet.add({name, std::int64_t{listing.cores}, peer.load, peer.price,
-                  listing.sells_to(self) ? ours : Cell{}});
+                 listing.sells_to(self) ? ours : Cell{}});
     }
   }
   sheet.finish();

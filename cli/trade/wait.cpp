@@ -23,7 +23,8 @@ Command wait_command() {
       .name = "wait",
       .summary = "Wait for a job and its outputs; exit 1 unless all of it succeeded",
       .example = "gridmarket wait 7",
-      .options = {{"ID", "", "A job, or JOB.ITEM for one item of an array", &options->id}, options->folder.option()},
+      .options = {{"ID", "", "A job, or JOB.ITEM for one item of an array", &options->id},
+                  options->folder.option()},
       .run = [options] { return run_wait(*options); },
   };
 }

@@ -59,9 +59,9 @@ void Arrivals::admit(const Attempt& attempt, Party seller, const Yield& yield,
 std::optional<std::filesystem::path> Arrivals::deliver(const Attempt& attempt) const {
   if (const auto streams = archive(attempt, kStreamsPart); exists(streams)) {
     const auto logs = logs_of(attempt.task);
-    unpack_archive(streams, {.folder = logs,
-                             .otherwise = logs,
-                             .only = std::vector<std::string>{"out", "err"}});
+    unpack_archive(
+        streams,
+        {.folder = logs, .otherwise = logs, .only = std::vector<std::string>{"out", "err"}});
     remove(streams);
   }
   const auto files = archive(attempt, kFilesPart);

@@ -12,7 +12,8 @@ namespace gridmarket::nodes {
 /// Where an array's outputs go, and a single job's if a file is in the way.
 std::filesystem::path outputs_folder(const std::filesystem::path& origin, JobId job);
 
-/// An archive that is here is a result that has not been delivered. Each call may throw for the disk.
+/// An archive that is here is a result that has not been delivered. Each call may throw for the
+/// disk.
 class Arrivals {
  public:
   explicit Arrivals(const Premises& premises);

@@ -26,9 +26,8 @@ void answer_jobs(Node& node, const JobsRequest& request, Replies<JobRow> reply) 
     list_job({node.premises, *request.id}, request, reply);
     return;
   }
-  node.premises.records.each_job([&](const StoredJob& job) {
-    list_job({node.premises, job}, request, reply);
-  });
+  node.premises.records.each_job(
+      [&](const StoredJob& job) { list_job({node.premises, job}, request, reply); });
 }
 
 void answer_cancel(Node& node, const CancelRequest& request, Replies<Notice> reply) {

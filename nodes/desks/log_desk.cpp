@@ -125,7 +125,9 @@ class TaskLog {
     }
   }
 
-  std::uint64_t& offset_of(Stream stream) { return peek_.offsets[static_cast<std::size_t>(stream)]; }
+  std::uint64_t& offset_of(Stream stream) {
+    return peek_.offsets[static_cast<std::size_t>(stream)];
+  }
 
   Node& node_;
   JobView& job_;

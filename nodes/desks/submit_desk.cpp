@@ -88,7 +88,8 @@ class SubmitDesk {
     Submission& submission = request.submission;
     const JobId job = submission.job = allot_id(request);
     submission.time = arrival;
-    submission.demand.deadline = request.time_to_deadline ? arrival + *request.time_to_deadline : kNever;
+    submission.demand.deadline =
+        request.time_to_deadline ? arrival + *request.time_to_deadline : kNever;
     request.brief.payload = to_payload(request.order);
     submission.brief = std::make_shared<const Brief>(std::move(request.brief));
     node_.journal.attach(job, request.origin);

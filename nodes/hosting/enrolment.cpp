@@ -26,8 +26,9 @@ Roster join_by_token(const Key& key, const std::string& name, const Token& token
                      Records& records) {
   Joined joined = join(key, name, token);
   records.set_note(kIntroducerNote, encode(Introducer{joined.issuer, token.address}));
-  log_notice("joined the grid. Sellers can read the jobs that they run and their files; "
-             "--on and buy_from limit where yours go");
+  log_notice(
+      "joined the grid. Sellers can read the jobs that they run and their files; "
+      "--on and buy_from limit where yours go");
   return std::move(joined.roster);
 }
 
@@ -52,7 +53,8 @@ Membership enrol(const NodeFolder& folder, Records& records, const std::optional
   };
   std::optional<std::string> state = records.note(kMembershipNote);
   if (state && !exists(folder.key())) {
-    throw InputError("the node's key is missing; restore it from a backup").at(folder.key().c_str());
+    throw InputError("the node's key is missing; restore it from a backup")
+        .at(folder.key().c_str());
   }
   const Key key = Key::load_or_create(folder.key());
   if (!state) {

@@ -45,7 +45,8 @@ std::uint64_t RoleHost::secret() {
 }
 
 void RoleHost::send(Address to, Message&& message) {
-  (to.party == address_->party ? local_mail_ : mail_).push_back({*address_, to, std::move(message)});
+  (to.party == address_->party ? local_mail_ : mail_)
+      .push_back({*address_, to, std::move(message)});
 }
 
 void RoleHost::wake(Time at, Timer timer) {

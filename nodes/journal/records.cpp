@@ -142,9 +142,7 @@ Tally Records::tally(const Submission& job) const {
 }
 
 void Records::each_payment(const Visitor<LedgerLine>& visit) const {
-  const auto read = [](const Query& row) {
-    return LedgerLine{row.time(1), row.decoded<Paid>(2)};
-  };
+  const auto read = [](const Query& row) { return LedgerLine{row.time(1), row.decoded<Paid>(2)}; };
   each_row("SELECT * FROM ledger WHERE id > ? ORDER BY id", read, visit);
 }
 

@@ -10,7 +10,8 @@ namespace gridmarket::cli {
 /// Returns the exit code.
 template <class Request>
 int instruct(const FolderOption& folder, const Request& request) {
-  nodes::ask(folder.path(), request, [](const nodes::Notice& notice) { print_notice(notice.text); });
+  nodes::ask(folder.path(), request,
+             [](const nodes::Notice& notice) { print_notice(notice.text); });
   return kSuccess;
 }
 

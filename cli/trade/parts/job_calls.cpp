@@ -34,13 +34,14 @@ nodes::Acknowledgement submit_job(const std::filesystem::path& folder,
 }
 
 void print_logs(const std::filesystem::path& folder, const std::string& id, bool follow, int out) {
-  ask_about_job(folder, nodes::LogsRequest{id, follow}, [&](const nodes::LogsRequest::Reply& reply) {
-    if (const auto* output = std::get_if<nodes::Output>(&reply)) {
-      nodes::write_whole(output->is_error ? STDERR_FILENO : out, output->bytes);
-    } else {
-      print_notice(std::get<nodes::Notice>(reply).text);
-    }
-  });
+  ask_about_job(folder, nodes::LogsRequest{id, follow},
+                [&](const nodes::LogsRequest::Reply& reply) {
+                  if (const auto* output = std::get_if<nodes::Output>(&reply)) {
+                    nodes::write_whole(output->is_error ? STDERR_FILENO : out, output->bytes);
+                  } else {
+                    print_notice(std::get<nodes::Notice>(reply).text);
+                  }
+                });
 }
 
 nodes::Conclusion await_job(const std::filesystem::path& folder, const std::string& id) {

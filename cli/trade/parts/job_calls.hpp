@@ -14,7 +14,7 @@ nodes::Acknowledgement submit_job(const std::filesystem::path& folder,
 
 /// The job's standard output goes to the descriptor `out`, and its standard error to ours.
 void print_logs(const std::filesystem::path& folder, const std::string& id, bool follow,
- int out = STDOUT_FILENO);
+                int out = STDOUT_FILENO);
 
 /// Shows an array's progress on a terminal.
 nodes::Conclusion await_job(const std::filesystem::path& folder, const std::string& id);

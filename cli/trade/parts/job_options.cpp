@@ -30,8 +30,8 @@ void add_input(std::vector<nodes::InputFile>& inputs, const std::filesystem::pat
     if (*below.begin() == "..") {
       continue;
     }
-    if (weakly_canonical(below == "." ? std::filesystem::path(other.source) : other.source / below) ==
-        weakly_canonical(source)) {
+    if (weakly_canonical(below == "." ? std::filesystem::path(other.source)
+                                      : other.source / below) == weakly_canonical(source)) {
       return;
     }
     throw InputError(fmt::format("'{}' and '{}' would both be '{}' in the job's folder",
@@ -66,8 +66,9 @@ void read_terms_of_job(const JobOptions& options, nodes::SubmitRequest& request)
   int retries = static_cast<int>(submission.retries);
   parse_option("--retries", options.retries, retries, kRetriesOfAJob);
   submission.retries = retries;
-  read_option("--require", options.require,
-              [&](const std::string& text) { request.brief.requirement = Requirement::parse(text); });
+  read_option("--require", options.require, [&](const std::string& text) {
+    request.brief.requirement = Requirement::parse(text);
+  });
   read_option("--deadline", options.deadline, [&](const std::string& text) {
     request.time_to_deadline = time_until(text);
     if (text.find('-') != std::string::npos) {

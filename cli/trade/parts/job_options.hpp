@@ -23,7 +23,8 @@ void read_option(std::string_view name, const std::optional<std::string>& text, 
 template <formats::Parsable Value>
 void parse_option(std::string_view name, const std::optional<std::string>& text, Value& value,
                   formats::Range range = {}) {
-  read_option(name, text, [&](const std::string& word) { formats::parse_into(word, value, range); });
+  read_option(name, text,
+              [&](const std::string& word) { formats::parse_into(word, value, range); });
 }
 
 struct JobOptions {

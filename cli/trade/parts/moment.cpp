@@ -3,6 +3,7 @@
 #include <fmt/chrono.h>
 
 #include <ctime>
+#include <optional>
 
 #include "formats/text/numbers.hpp"
 #include "market/input_error.hpp"

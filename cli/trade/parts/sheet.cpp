@@ -77,7 +77,8 @@ std::string json_object(const std::vector<std::string>& names, const std::vector
 }
 
 void print_notice(std::string text) {
-  std::ranges::replace_if(text, [](unsigned char letter) { return std::iscntrl(letter) != 0; }, ' ');
+  std::ranges::replace_if(
+      text, [](unsigned char letter) { return std::iscntrl(letter) != 0; }, ' ');
   fmt::print(stderr, "gridmarket: {}\n", text);
 }
 

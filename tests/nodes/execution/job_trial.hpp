@@ -9,23 +9,10 @@
 #include <mutex>
 
 #include "nodes/execution/local_executor.hpp"
+#include "support/grid/sandbox.hpp"
 #include "support/scratch.hpp"
 
 namespace gridmarket::testing {
-
-/// False where the kernel forbids the sandbox, with a message. Never false in CI.
-bool sandbox_allowed();
-
-/// A test's decorator that skips it unless the sandbox is allowed.
-inline doctest::skip needs_sandbox() {
-  return {!sandbox_allowed()};
-}
-
-/// How many processes on this machine have `word` among their arguments.
-int processes_with(const std::string& word);
-
-/// A number of seconds to sleep that no other process has among its arguments.
-std::string unique_sleep();
 
 class JobTrial {
  public:
