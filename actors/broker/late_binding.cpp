@@ -181,18 +181,20 @@ class LateBinding final : public Binding {
     plan_next_round(*job, posting, context);
   }
 
-  /// Fresh readers help a task whose own are stuck with long work. A task with a deadline does
-  /// without, as it rises to the top of their boards by itself. Where leases are on, messages get
-  /// lost, and every advert is repeated.
+  /// Fresh readers help a task whose own are stuck with long work, which shows once it has waited
+  /// far longer than the last one placed. A task with a deadline does without, as it rises to the
+  /// top of their boards by itself. Where leases are on, messages get lost, so adverts are repeated.
   Duration next_pause(const Job& job, Posting& posting) const {
     const Rules& rules = *desk_.rules;
-    const Duration longest = rules.lease > Duration{} ? rules.lease : kForever;
-    const Duration pause =
-        std::clamp(kPauseGrowth * posting.pause, std::min(rules.retry, longest), longest);
+    Duration pause = std::max(kPauseGrowth * posting.pause, rules.retry);
     if (std::exchange(posting.declined, false) || posting.readers.empty()) {
-      return std::min(pause, kLongestDeclinedPause * rules.retry);
+      pause = std::min(pause, kLongestDeclinedPause * rules.retry);
+    } else if (job.demand().deadline != kNever) {
+      pause = kForever;
+    } else {
+      pause = std::max(pause, kPauseGrowth * last_wait_);
     }
-    return job.demand().deadline == kNever ? pause : longest;
+    return std::min(pause, rules.lease > Duration{} ? rules.lease : kForever);
   }
 
   void plan_next_round(const Job& job, Posting& posting, Context& context) {
@@ -242,6 +244,7 @@ class LateBinding final : public Binding {
         return terms.obstacle;
       }
       context.record(Decided{context.now() - caller.called_at});
+      last_wait_ = context.now() - job.submission().time;
       desk_.docket.offer(job, *seller, terms, context);
       caller.left -= caller.left > 0 ? 1 : 0;
     }
@@ -259,6 +262,8 @@ class LateBinding final : public Binding {
   Desk& desk_;
   IdMap<JobId, Posting> postings_;
   std::uint32_t rounds_ = 0;
+  /// Of the task that was offered last.
+  Duration last_wait_{};
 };
 
 }  // namespace

@@ -7,8 +7,10 @@ namespace {
 
 /// Further adverts are ignored, and come again with the buyer's next round.
 constexpr std::size_t kMostNotices = 1'000'000;
-/// How many notices one round of calling passes over before it stops.
+/// How many notices a round of calling reads up to the first that must wait, and how many behind
+/// it, so that an event's cost does not grow with the backlog.
 constexpr int kCallingDepth = 1000;
+constexpr int kPassingDepth = 250;
 /// The most tasks that are called ahead for each that can run.
 constexpr std::int64_t kDeepestLookahead = 256;
 /// How long room is held, beyond the round trips.
@@ -183,7 +185,7 @@ void Noticeboard::await_reservation(const Entry& task, Context& context) {
 void Noticeboard::call_around(const Entry& first, Notices::iterator place, Context& context) {
   const Time now = context.now();
   std::optional<Vacancy> claim;
-  for (int depth = 0; place != notices_.end() && depth < kCallingDepth; ++place, ++depth) {
+  for (int depth = 0; place != notices_.end() && depth < kPassingDepth; ++place, ++depth) {
     Notice& notice = place->second;
     if (notice.demand.cores > room() || notice.uncalled() == 0) {
       continue;
