@@ -84,8 +84,13 @@ void read_execution(formats::Table& table, NodeSettings& settings) {
 Rules read_market(formats::Table market) {
   Rules defaults{.keep_alive = 1s, .lease = 15s};
   apply_preset(defaults, "late-binding");
+  const bool names_scheduler = market.has("scheduler");
   Rules rules = formats::read_rules(market, defaults, standard_catalogue());
   market.finish();
+  // Late binding shares cores only as a last resort, and does well without.
+  if (!names_scheduler && rules.preset == "late-binding") {
+    rules.scheduler = "backfill";
+  }
   if (rules.scheduler == "time-shared" || rules.scheduler == "round-robin") {
     throw market.error("scheduler",
                        fmt::format("'{}' shares cores, and a node gives each job cores of its own; "

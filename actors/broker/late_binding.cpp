@@ -183,7 +183,8 @@ class LateBinding final : public Binding {
 
   /// Fresh readers help a task whose own are stuck with long work, which shows once it has waited
   /// far longer than the last one placed. A task with a deadline does without, as it rises to the
-  /// top of their boards by itself. Where leases are on, messages get lost, so adverts are repeated.
+  /// top of their boards by itself. Where leases are on, messages get lost, so adverts are
+  /// repeated.
   Duration next_pause(const Job& job, Posting& posting) const {
     const Rules& rules = *desk_.rules;
     Duration pause = std::max(kPauseGrowth * posting.pause, rules.retry);
