@@ -33,6 +33,14 @@ class Context {
   /// The timer comes back as a message, unless the role restarts first.
   virtual void wake(Time at, Timer timer) = 0;
   virtual void record(Fact&& fact) = 0;
+  /// Records a fact that only a restart, an audit or a schedule log needs, if the host has any.
+  template <class Content>
+  void journal(Content&& fact) {
+    if (journals_) {
+      record(std::forward<Content>(fact));
+    }
+  }
+  bool journals() const { return journals_; }
 
   /// Starts or resumes work. Each is answered by one WorkEnded, stopped or not.
   virtual void start_work(const Work& work) = 0;
@@ -49,6 +57,7 @@ class Context {
 
  protected:
   Time now_;
+  bool journals_ = true;
 };
 
 class Role {

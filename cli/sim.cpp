@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include "cli/commands.hpp"
+#include "cli/huge_pages.hpp"
 #include "cli/progress.hpp"
 #include "cli/scenario_options.hpp"
 #include "sims/output/out_folder.hpp"
@@ -63,6 +64,7 @@ constexpr auto kRunFiles = std::to_array<RunFolder::File>({
 });
 
 int run_sim(const SimOptions& options) {
+  prefer_huge_pages();
   const sims::Engine engine = engine_named(options.engine.value_or("direct"));
   const auto scenario = sims::load_scenario(options.scenario.file, options.scenario.changes());
   std::optional<RunFolder> folder;

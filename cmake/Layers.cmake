@@ -2,7 +2,7 @@
 
 # Without contraction, floating-point results are the same on every processor.
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion
-                    -Wno-missing-field-initializers -ffp-contract=off)
+                    -Wno-missing-field-initializers -ffp-contract=off -fno-math-errno)
 # GCC 12 reports these inside the standard library's own strings and variants.
 add_compile_options("$<$<CXX_COMPILER_ID:GNU>:-Wno-restrict;-Wno-maybe-uninitialized>")
 add_link_options(LINKER:--as-needed)

@@ -7,3 +7,5 @@ gridmarket_layer(market)
 target_link_libraries(gridmarket_market
   PUBLIC Boost::headers fmt::fmt tsl::robin_map
   PRIVATE muparser::muparser)
+# Every simulated message runs through this layer.
+target_compile_options(gridmarket_market PRIVATE $<$<CONFIG:Release>:-O3>)

@@ -74,7 +74,10 @@ struct IdHash {
 
 /// A hash table by ID. Inserting or erasing moves its other entries.
 template <class Id, class Value>
-using IdMap = tsl::robin_map<Id, Value, IdHash>;
+struct IdMap : tsl::robin_map<Id, Value, IdHash> {
+  /// A large simulation waits on memory, so fuller tables are quicker than shorter probes.
+  IdMap() { this->max_load_factor(0.8F); }
+};
 
 /// The entry for `id`, or null.
 template <class Id, class Value>

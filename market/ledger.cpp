@@ -1,32 +1,31 @@
 #include "market/ledger.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace gridmarket {
 
-Ledger::Account Ledger::account(Party peer) const {
-  const Account* account = find_in(accounts_, peer);
-  return account != nullptr ? *account : Account{};
+Money Ledger::total(Party peer) const {
+  const Money* total = find_in(totals_, peer);
+  return total != nullptr ? *total : Money{};
 }
 
-Ledger::Account Ledger::post(Party peer, Money hold, Money amount) {
-  Account& account = accounts_[peer];
-  account.held -= hold;
-  account.total += amount;
-  return account;
+Money Ledger::held(Party peer) const {
+  const Money* held = find_in(holds_, peer);
+  return held != nullptr ? *held : Money{};
 }
 
-Ledger::Account Ledger::hold(Party peer, Money change) {
-  Account& account = accounts_[peer];
-  account.held += change;
-  return account;
+void Ledger::hold(Party peer, Money change) {
+  const auto hold = holds_.try_emplace(peer).first;
+  if ((hold.value() += change) == Money{}) {
+    holds_.erase(hold);
+  }
 }
 
 Money Ledger::raise(Party peer, Money total) {
-  Account& account = accounts_[peer];
-  const Money before = account.total;
-  account.total = std::max(before, total);
-  return account.total - before;
+  Money& known = totals_[peer];
+  const Money before = std::exchange(known, std::max(known, total));
+  return known - before;
 }
 
 Money Ledger::limit(Party peer) const {
@@ -49,9 +48,7 @@ bool Ledger::covers(Party peer, Money more) const {
   if (terms.limit == Money::unlimited()) {
     return true;
   }
-  const Account standing = account(peer);
-  return more <= terms.limit &&
-         standing.total - terms.counterflow <= terms.limit - more - standing.held;
+  return more <= terms.limit && total(peer) - terms.counterflow <= terms.limit - more - held(peer);
 }
 
 Ledger::Terms& Ledger::terms(Party peer) {

@@ -10,21 +10,16 @@ namespace gridmarket {
 /// a lost message is healed by the next and a repeated one changes nothing.
 class Ledger {
  public:
-  struct Account {
-    Money total;
-    /// For work that is agreed and not yet settled.
-    Money held;
-  };
-
   explicit Ledger(Money default_limit) : default_limit_(default_limit) {}
 
-  Account account(Party peer) const;
-  const IdMap<Party, Account>& accounts() const { return accounts_; }
+  Money total(Party peer) const;
+  /// For work that is agreed and not yet settled.
+  Money held(Party peer) const;
 
-  /// Turns `hold` (which may be 0) into a payment of `amount`, and returns the account.
-  Account post(Party peer, Money hold, Money amount);
   /// A negative change releases.
-  Account hold(Party peer, Money change);
+  void hold(Party peer, Money change);
+  /// Adds a payment, and returns the total.
+  Money post(Party peer, Money amount) { return totals_[peer] += amount; }
   /// Raises the total to the one that a peer reports, and returns the rise.
   Money raise(Party peer, Money total);
 
@@ -43,7 +38,9 @@ class Ledger {
   };
   Terms& terms(Party peer);
 
-  IdMap<Party, Account> accounts_;
+  IdMap<Party, Money> totals_;
+  /// Only those that are not 0.
+  IdMap<Party, Money> holds_;
   IdMap<Party, Terms> terms_;
   Money default_limit_;
 };

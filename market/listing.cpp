@@ -4,21 +4,6 @@
 #include <cmath>
 
 namespace gridmarket {
-namespace {
-
-bool among(const std::vector<Party>& parties, Party party) {
-  return std::ranges::find(parties, party) != parties.end();
-}
-
-}  // namespace
-
-bool Listing::sells_to(Party buyer) const {
-  return buyers.empty() || among(buyers, buyer) || free_to(buyer);
-}
-
-bool Listing::free_to(Party buyer) const {
-  return buyer == party || among(kin, buyer);
-}
 
 int Listing::cores_for(int wanted, Bytes wanted_memory) const {
   if (wanted_memory.count <= 0 || wanted_memory > memory) {
@@ -26,29 +11,6 @@ int Listing::cores_for(int wanted, Bytes wanted_memory) const {
   }
   const double share = static_cast<double>(wanted_memory.count) / static_cast<double>(memory.count);
   return std::max(wanted, static_cast<int>(std::ceil(share * cores - 1e-9)));
-}
-
-Demand Listing::tailor(Demand demand, const Brief* brief) const {
-  if (brief != nullptr) {
-    demand.cores = cores_for(demand.cores, brief->memory);
-    demand.transfer = {brief->input.count + brief->output.count};
-  }
-  return demand;
-}
-
-Duration Listing::run_limit(const Demand& demand, Time start) const {
-  if (!demand.open_ended()) {
-    return at_speed(demand.estimate, speed);
-  }
-  if (demand.deadline == kNever) {
-    return time_limit;
-  }
-  const Duration left = demand.deadline - latency - staging_time(demand.transfer) - start;
-  return std::clamp(left, Duration{1}, time_limit);
-}
-
-Duration Listing::staging_time(Bytes size) const {
-  return bandwidth > 0 ? from_seconds(static_cast<double>(size.count) / bandwidth) : Duration{};
 }
 
 std::string_view Listing::obstacle(Party buyer, const Demand& demand, const Brief& brief) const {

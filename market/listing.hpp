@@ -1,6 +1,7 @@
 // What a resource says of itself, and what follows from that for a task.
 #pragma once
 
+#include <algorithm>
 #include <string>
 #include <vector>
 
@@ -63,5 +64,42 @@ struct Listing {
   GRIDMARKET_FIELDS(party, version, name, site, endpoint, keeper, cores, speed, memory, time_limit,
                     base_price, max_price, latency, bandwidth, attributes, buyers, kin, signature)
 };
+
+// Every quote needs these.
+
+inline bool among(const std::vector<Party>& parties, Party party) {
+  return !parties.empty() && std::ranges::find(parties, party) != parties.end();
+}
+
+inline bool Listing::sells_to(Party buyer) const {
+  return buyers.empty() || among(buyers, buyer) || free_to(buyer);
+}
+
+inline bool Listing::free_to(Party buyer) const {
+  return buyer == party || among(kin, buyer);
+}
+
+inline Demand Listing::tailor(Demand demand, const Brief* brief) const {
+  if (brief != nullptr) {
+    demand.cores = cores_for(demand.cores, brief->memory);
+    demand.transfer = {brief->input.count + brief->output.count};
+  }
+  return demand;
+}
+
+inline Duration Listing::run_limit(const Demand& demand, Time start) const {
+  if (!demand.open_ended()) {
+    return at_speed(demand.estimate, speed);
+  }
+  if (demand.deadline == kNever) {
+    return time_limit;
+  }
+  const Duration left = demand.deadline - latency - staging_time(demand.transfer) - start;
+  return std::clamp(left, Duration{1}, time_limit);
+}
+
+inline Duration Listing::staging_time(Bytes size) const {
+  return bandwidth > 0 ? from_seconds(static_cast<double>(size.count) / bandwidth) : Duration{};
+}
 
 }  // namespace gridmarket

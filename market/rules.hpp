@@ -76,7 +76,8 @@ struct Rules {
 
   /// The period of keep-alives and of pushed reports; 0 turns them off.
   Duration keep_alive = 30s;
-  /// The shortest lease on an attempt; 0 turns leases off.
+  /// The shortest lease on an attempt. 0 is for a world in which nothing is lost or dies: it turns
+  /// off leases, and every other timeout with them.
   Duration lease = 0s;
 
   WeightedRules weighted;

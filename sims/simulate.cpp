@@ -17,7 +17,7 @@ class Simulation {
     for (const auto& seat : seats_) {
       const std::size_t number = seat_number(seat->address());
       by_number_.resize(std::max(by_number_.size(), number + 1));
-      by_number_[number] = seat.get();
+      by_number_[number] = {seat.get(), &seat->role()};
     }
     Time last = scenario.tasks.empty() ? Time{} : scenario.tasks.back().submit;
     if (world_.injector) {
@@ -32,16 +32,18 @@ class Simulation {
   /// Hands each event to `deliver`, with its seat, until every task has ended.
   template <class Deliver>
   Results run(Deliver deliver) {
-    Envelope envelope;
     Time end = kNever;
-    while (world_.events.pop(envelope) || abandon_waiting_tasks(envelope)) {
+    while (!world_.events.empty() || abandon_waiting_tasks()) {
+      Envelope& envelope = world_.events.pop();
       const Time now = world_.events.now();
       if (now > end) {
         break;
       }
-      if (const std::size_t number = seat_number(envelope.to);
-          number < by_number_.size() && by_number_[number] != nullptr) {
-        deliver(*by_number_[number], envelope);
+      if (const Envelope* next = world_.events.likely_next()) {
+        place_of(next->to).prefetch();
+      }
+      if (Seat* seat = place_of(envelope.to).seat) {
+        deliver(*seat, envelope);
       } else if (envelope.to == Injector::kAddress) {
         world_.injector->fire(std::get<Timer>(envelope.message));
       }
@@ -58,6 +60,25 @@ class Simulation {
   }
 
  private:
+  struct Place {
+    Seat* seat = nullptr;
+    const Role* role = nullptr;
+
+    /// Roles take turns at random, so each would otherwise start by waiting for its own memory.
+    void prefetch() const {
+      constexpr int kLine = 64;
+      __builtin_prefetch(seat);
+      for (int line = 0; line < 4 && role != nullptr; ++line) {
+        __builtin_prefetch(reinterpret_cast<const char*>(role) + std::ptrdiff_t{line} * kLine);
+      }
+    }
+  };
+
+  Place place_of(Address address) const {
+    const std::size_t number = seat_number(address);
+    return number < by_number_.size() ? by_number_[number] : Place{};
+  }
+
   /// How long to go on after the last task, while payments and farewells are still under way.
   Duration wind_down() {
     if (!world_.auditor || !world_.scenario.faults) {
@@ -80,7 +101,7 @@ class Simulation {
   }
 
   /// For when nothing at all is left to happen.
-  bool abandon_waiting_tasks(Envelope& envelope) {
+  bool abandon_waiting_tasks() {
     if (world_.recorder.all_ended()) {
       return false;
     }
@@ -88,7 +109,7 @@ class Simulation {
       throw std::logic_error("the simulation has stopped with tasks that never ended");
     }
     tell_brokers_to_abandon();
-    return world_.events.pop(envelope);
+    return true;
   }
 
   void tell_brokers_to_abandon() {
@@ -103,7 +124,7 @@ class Simulation {
 
   World world_;
   std::vector<std::unique_ptr<Seat>> seats_;
-  std::vector<Seat*> by_number_;
+  std::vector<Place> by_number_;
   Time next_review_;
   bool abandoned_ = false;
 };
@@ -115,7 +136,7 @@ Results run_directly(Simulation& simulation) {
   return simulation.run([](Seat& seat, const Envelope& envelope) { seat.handle(envelope); });
 }
 
-class SeatPerformer final : public gridmarket::Performer {
+class SeatPerformer final : public Performer {
  public:
   explicit SeatPerformer(Seat& seat) : seat_(seat) {}
   void start() override { seat_.start(); }

@@ -65,7 +65,7 @@ Job* Docket::open(const Submission& submission, Context& context) {
   if (!fresh) {
     return nullptr;
   }
-  context.record(Submitted{submission});
+  context.journal(Submitted{submission});
   entry.value() = std::make_unique<Job>(submission);
   return entry.value().get();
 }
@@ -111,7 +111,7 @@ std::vector<TaskId> Docket::dispatched() const {
 void Docket::explain(Job& job, Reason reason, Context& context) {
   if (job.waits.cause != reason.cause && job.waits.cause != Cause::kCancelled) {
     job.waits = reason;
-    context.record(JobWaits{job.id(), std::move(reason)});
+    context.journal(JobWaits{job.id(), std::move(reason)});
   }
 }
 
@@ -136,7 +136,7 @@ void Docket::offer(Job& job, const Listing& seller, const Terms& terms, Context&
   task.offered = context.now();
   for (const TaskState state : {TaskState::kScheduled, TaskState::kSubmitted}) {
     task.state = state;
-    context.record(task);
+    context.journal(task);
   }
   earmark(job, terms.allowance, +1);
   purse_.hold(seller.party, terms.hold, context);
@@ -172,7 +172,7 @@ void Docket::confirm(Dispatch& dispatch, Price price, TaskState state, Context& 
     return;
   }
   task.state = state;
-  context.record(task);
+  context.journal(task);
 }
 
 void Docket::grow_hold(Dispatch& dispatch, Context& context) {
@@ -246,7 +246,7 @@ void Docket::requeue(Job& job, TaskChanged task, Context& context) {
     return;
   }
   job.put_back(task);
-  context.record(std::move(task));
+  context.journal(std::move(task));
 }
 
 void Docket::end(Job& job, TaskChanged task, Outcome outcome, Context& context) {
@@ -257,7 +257,7 @@ void Docket::end(Job& job, TaskChanged task, Outcome outcome, Context& context) 
   if (job.over()) {
     const JobId id = job.id();
     jobs_.erase(id);
-    context.record(JobEnded{id});
+    context.journal(JobEnded{id});
     context.send(user_of(party_), Finished{id});
   }
 }

@@ -179,7 +179,10 @@ class OnArrival final : public Binding {
       search.asked.push_back({seller->party, seller});
       slowest = std::max(slowest, seller->latency);
     }
-    context.wake(context.now() + 2 * slowest + kQuotePatience, {Alarm::kSearch, id, search.round});
+    if (desk_.rules->lease > Duration{}) {
+      context.wake(context.now() + 2 * slowest + kQuotePatience,
+                   {Alarm::kSearch, id, search.round});
+    }
   }
 
   /// The search, if it still awaits that round's answers.

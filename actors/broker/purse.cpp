@@ -30,18 +30,20 @@ bool Purse::has_credit(Party seller, Money more) const {
 
 void Purse::hold(Party seller, Money change, Context& context) {
   if (change != Money{}) {
-    record(seller, ledger_.hold(seller, change), context);
+    ledger_.hold(seller, change);
+    record(seller, context);
   }
 }
 
 void Purse::settle(Party seller, const Attempt& attempt, Money hold, Money amount,
                    Context& context) {
   if (hold == Money{} && amount == Money{}) {
-    context.send(resource_of(seller), Settle{attempt, ledger_.account(seller).total});
+    context.send(resource_of(seller), Settle{attempt, ledger_.total(seller)});
     return;
   }
-  const Ledger::Account account = ledger_.post(seller, hold, amount);
-  record(seller, account, context);
+  ledger_.hold(seller, Money{} - hold);
+  const Money total = ledger_.post(seller, amount);
+  record(seller, context);
   if (amount > Money{}) {
     spend(amount);
     context.record(Paid{party_, seller, amount, attempt.task});
@@ -49,19 +51,19 @@ void Purse::settle(Party seller, const Attempt& attempt, Money hold, Money amoun
       unacknowledged_.insert(seller);
     }
   }
-  context.send(resource_of(seller), Settle{attempt, account.total});
+  context.send(resource_of(seller), Settle{attempt, total});
 }
 
 void Purse::set_limit(Party peer, Money limit, Context& context) {
   apply(peer, {limit, limits(peer).peers});
-  record(peer, ledger_.account(peer), context);
+  record(peer, context);
   unacknowledged_.insert(peer);
 }
 
 bool Purse::acknowledge(const Receipt& receipt, Party seller, Context& context) {
   const Statement& held = receipt.statement;
   const bool ours = held.payer == party_ && held.payee == seller;
-  if (ours && held.total > ledger_.account(seller).total && context.authentic(held)) {
+  if (ours && held.total > ledger_.total(seller) && context.authentic(held)) {
     // We signed for more than our books show, so they were restored from an old copy.
     const Money rise = ledger_.raise(seller, held.total);
     spend(rise);
@@ -70,9 +72,8 @@ bool Purse::acknowledge(const Receipt& receipt, Party seller, Context& context) 
   const Limits former = limits(seller);
   const Limits current{former.own, receipt.limit};
   apply(seller, current);
-  const Ledger::Account account = ledger_.account(seller);
-  record(seller, account, context);
-  if (held.total == account.total && held.limit == current.own) {
+  record(seller, context);
+  if (held.total == ledger_.total(seller) && held.limit == current.own) {
     unacknowledged_.erase(seller);
   }
   return current.peers != former.peers;
@@ -80,7 +81,7 @@ bool Purse::acknowledge(const Receipt& receipt, Party seller, Context& context) 
 
 void Purse::send_statements(Context& context) {
   for (const Party seller : unacknowledged_) {
-    Statement statement{party_, seller, ledger_.account(seller).total, limits(seller).own};
+    Statement statement{party_, seller, ledger_.total(seller), limits(seller).own};
     if (sells_too_) {
       context.send(resource_of(party_), Counterflow{seller, statement.total});
     }
@@ -105,9 +106,11 @@ void Purse::spend(Money amount) {
   }
 }
 
-void Purse::record(Party peer, Ledger::Account account, Context& context) const {
-  const Limits both = limits(peer);
-  context.record(Payable{peer, account.total, account.held, both.own, both.peers});
+void Purse::record(Party peer, Context& context) const {
+  if (context.journals()) {
+    const Limits both = limits(peer);
+    context.record(Payable{peer, ledger_.total(peer), ledger_.held(peer), both.own, both.peers});
+  }
 }
 
 }  // namespace gridmarket

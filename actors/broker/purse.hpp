@@ -46,7 +46,7 @@ class Purse {
   Limits limits(Party peer) const;
   void apply(Party peer, Limits limits);
   void spend(Money amount);
-  void record(Party peer, Ledger::Account account, Context& context) const;
+  void record(Party peer, Context& context) const;
 
   Party party_;
   bool sells_too_;

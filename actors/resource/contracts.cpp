@@ -53,7 +53,7 @@ std::vector<ContractId> Contracts::all() const {
 void Contracts::open(Contract contract, Context& context) {
   const ContractId id = contract.work.contract;
   till_.hold(id.buyer, contract.hold);
-  context.record(ContractOpened{id, contract.work.cores, contract.price});
+  context.journal(ContractOpened{id, contract.work.cores, contract.price});
   contracts_.emplace(id, std::move(contract));
 }
 
@@ -66,7 +66,7 @@ void Contracts::end(Contract& contract, Execution execution, Context& context) {
     close(contract, {}, context);
     return;
   }
-  context.record(ContractEnded{contract.work.contract, contract.execution});
+  context.journal(ContractEnded{contract.work.contract, contract.execution});
   report(contract, context);
 }
 
@@ -75,7 +75,7 @@ void Contracts::close(Contract& contract, Money total, Context& context) {
   const Money bill = bill_for(contract.execution, contract.price, contract.work.cores);
   till_.hold(id.buyer, Money{} - contract.hold);
   till_.settle(id.buyer, total, bill, id.attempt.task, context);
-  context.record(ContractClosed{id});
+  context.journal(ContractClosed{id});
   contracts_.erase(id);
   remember(id);
 }

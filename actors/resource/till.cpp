@@ -25,9 +25,7 @@ Cause Till::check(Party buyer, Money more) const {
 }
 
 void Till::hold(Party buyer, Money change) {
-  if (change != Money{}) {
-    ledger_.hold(buyer, change);
-  }
+  ledger_.hold(buyer, change);
 }
 
 void Till::settle(Party buyer, Money total, Money bill, TaskId task, Context& context) {
@@ -36,7 +34,7 @@ void Till::settle(Party buyer, Money total, Money bill, TaskId task, Context& co
     voided_.erase(buyer);
   }
   if (rise > Money{}) {
-    context.record(Paid{buyer, party_, rise, task});
+    context.journal(Paid{buyer, party_, rise, task});
     if (buys_too_) {
       unreported_.insert(buyer);
     }
@@ -66,7 +64,7 @@ void Till::set_limit(Party peer, Money limit, Context& context) {
 
 void Till::report(Context& context) {
   for (const Party buyer : std::exchange(unreported_, {})) {
-    context.send(broker_of(party_), Counterflow{buyer, ledger_.account(buyer).total});
+    context.send(broker_of(party_), Counterflow{buyer, ledger_.total(buyer)});
   }
 }
 
@@ -76,7 +74,10 @@ Money Till::voided(Party buyer) const {
 }
 
 void Till::record(Party buyer, Context& context) const {
-  const Money total = ledger_.account(buyer).total;
+  if (!context.journals()) {
+    return;
+  }
+  const Money total = ledger_.total(buyer);
   const auto* statement = find_in(statements_, buyer);
   context.record(Receivable{buyer, total, total + voided(buyer), ledger_.limit(buyer),
                             statement != nullptr ? *statement : nullptr});

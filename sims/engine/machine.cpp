@@ -20,6 +20,7 @@ void Machine::pause(const ContractId& contract, Time now) {
   advance(now);
   if (Run* run = find_in(runs_, contract)) {
     run->end -= progress_;
+    ++stale_;
     run->stint = 0;
   }
 }
@@ -38,29 +39,34 @@ std::optional<WorkEnded> Machine::stop(const ContractId& contract, Time now) {
   const Duration lacking{std::llrint(run->stint == 0 ? run->end : run->end - progress_)};
   const Duration ran =
       std::clamp(run->running + run->stage_out - lacking, Duration{}, run->running);
+  stale_ += run->stint != 0 ? 1 : 0;
   const Period period{std::min(run->started + run->stage_in, now), now};
   runs_.erase(contract);
   return WorkEnded{contract, {Ending::kCancelled, 0, period, ran, {Cause::kCancelled}}};
 }
 
 Time Machine::next_end() {
-  for (; !ends_.empty(); ends_.pop()) {
+  for (; stale_ > 0; --stale_, ends_.pop()) {
     const Run* run = find_in(runs_, ends_.top().contract);
     if (run != nullptr && run->stint == ends_.top().stint) {
-      const double lacking = std::max(run->end - progress_, 0.0);
-      const double wait = lacking < 0.5 ? 0 : lacking / pace_;
-      return wait < static_cast<double>(kForever.count()) ? updated_ + Duration{std::llrint(wait)}
-                                                          : kNever;
+      break;
     }
   }
-  return kNever;
+  if (ends_.empty()) {
+    return kNever;
+  }
+  const double lacking = ends_.top().progress - progress_;
+  const double wait = lacking < 0.5 ? 0 : lacking / pace_;
+  return wait < static_cast<double>(kForever.count()) ? updated_ + Duration{std::llrint(wait)}
+                                                      : kNever;
 }
 
 WorkEnded Machine::finish(Time now) {
   const ContractId contract = ends_.top().contract;
-  const Run run = runs_.at(contract);
+  const auto entry = runs_.find(contract);
+  const Run run = entry->second;
   ends_.pop();
-  runs_.erase(contract);
+  runs_.erase(entry);
   const Ending ending = run.cut == Cause::kNone ? Ending::kSucceeded : Ending::kFailed;
   const Period period{run.started + run.stage_in, now - run.stage_out};
   return {contract, {ending, 0, period, run.running, {run.cut}}};

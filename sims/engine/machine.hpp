@@ -56,6 +56,7 @@ class Machine {
   IdMap<ContractId, Run> runs_;
   /// With stale entries, which are skipped when they surface.
   std::priority_queue<End> ends_;
+  std::size_t stale_ = 0;
   std::uint64_t stints_ = 0;
   /// The microseconds of work that every running task has been given, as of `updated_`.
   double progress_ = 0;

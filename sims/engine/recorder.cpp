@@ -20,8 +20,6 @@ void Recorder::note(const Fact& fact, Address role, Time now) {
   } else if (const auto* decided = std::get_if<Decided>(&fact)) {
     ++results_.decisions;
     results_.state_age += decided->age;
-  } else if (std::holds_alternative<Submitted>(fact)) {
-    last_change_ = now;
   } else if (const auto* paid = std::get_if<Paid>(&fact);
              paid != nullptr && paid->from == role.party) {
     results_.revenue += role.role == RoleKind::kBroker ? paid->amount : Money{};

@@ -19,7 +19,7 @@ class Recorder {
   Harm& harm() { return results_.harm; }
 
   bool all_ended() const { return ended_ == results_.tasks.size(); }
-  /// When a task was last submitted, or changed its state.
+  /// When a task last ended.
   Time last_change() const { return last_change_; }
   Results take() { return std::move(results_); }
 

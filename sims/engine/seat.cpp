@@ -4,10 +4,12 @@ namespace gridmarket::sims {
 
 Seat::Seat(World& world, Address address, std::unique_ptr<Role> role, const Listing* listing)
     : world_(world),
-      address_(address),
       role_(std::move(role)),
+      address_(address),
       random_(random_stream(world.scenario.seed, seat_number(address))),
-      machine_(listing != nullptr ? std::make_unique<Machine>(*listing) : nullptr) {}
+      machine_(listing != nullptr ? std::make_unique<Machine>(*listing) : nullptr) {
+  journals_ = world.injector != nullptr;
+}
 
 void Seat::start() {
   now_ = world_.events.now();

@@ -7,12 +7,13 @@
 
 namespace gridmarket::sims {
 
-class Seat final : public Context {
+class alignas(64) Seat final : public Context {
  public:
   /// A resource's seat also has a machine, which `listing` describes.
   Seat(World& world, Address address, std::unique_ptr<Role> role, const Listing* listing = nullptr);
 
   Address address() const { return address_; }
+  const Role& role() const { return *role_; }
   bool working() const { return machine_ && !machine_->idle(); }
 
   void start();
@@ -20,7 +21,7 @@ class Seat final : public Context {
 
   Random& random() override { return random_; }
   std::uint64_t secret() override;
-  void send(Address to, Message&& message) override {
+  [[gnu::flatten]] void send(Address to, Message&& message) override {
     world_.send(address_, to, std::move(message));
   }
   void wake(Time at, Timer timer) override { world_.events.set_timer(at, address_, timer); }
@@ -34,14 +35,15 @@ class Seat final : public Context {
   void finish_work();
   void watch_machine();
 
-  World& world_;
-  Address address_;
-  std::unique_ptr<Role> role_;
-  Random random_;
-  std::unique_ptr<Machine> machine_;
+  // What every message needs fills the first cache line.
   bool machine_changed_ = false;
+  World& world_;
   /// The earliest timer that is out for the machine.
   Time next_look_ = kNever;
+  std::unique_ptr<Role> role_;
+  Address address_;
+  Random random_;
+  std::unique_ptr<Machine> machine_;
 };
 
 }  // namespace gridmarket::sims

@@ -40,22 +40,8 @@ World::World(const Scenario& input, const RunOptions& run_options)
 
 World::~World() = default;
 
-void World::send(Address from, Address to, Message&& message) {
-  Duration delay{};
-  if (from.party != to.party) {
-    recorder.count(message);
-    delay = latency_between(from.party, to.party);
-  }
-  events.send(delay, from, to, std::move(message));
-}
-
 Duration World::slowest_link() const {
   return slowest_link_of(scenario);
-}
-
-Duration World::latency_of(Party party) const {
-  const auto place = static_cast<std::size_t>(party);
-  return place < latencies_.size() ? latencies_[place] : scenario.latency;
 }
 
 }  // namespace gridmarket::sims

@@ -23,9 +23,16 @@ class World {
   World(const Scenario& input, const RunOptions& run_options);
   ~World();
 
-  void send(Address from, Address to, Message&& message);
+  void send(const Address& from, const Address& to, Message&& message) {
+    Duration delay{};
+    if (from.party != to.party) {
+      recorder.count(message);
+      delay = latency_between(from.party, to.party);
+    }
+    events.send(delay, from, to, std::move(message));
+  }
   Duration latency_between(Party one, Party other) const {
-    return std::max(latency_of(one), latency_of(other));
+    return latencies_.empty() ? events.usual_delay() : std::max(latency_of(one), latency_of(other));
   }
   Duration slowest_link() const;
 
@@ -39,7 +46,10 @@ class World {
   std::unique_ptr<Auditor> auditor;
 
  private:
-  Duration latency_of(Party party) const;
+  Duration latency_of(Party party) const {
+    const auto place = static_cast<std::size_t>(party);
+    return place < latencies_.size() ? latencies_[place] : scenario.latency;
+  }
 
   /// By party, for the resources; empty if all have the scenario's.
   std::vector<Duration> latencies_;

@@ -1,0 +1,25 @@
+#include "cli/huge_pages.hpp"
+
+#include <malloc.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <cstdlib>
+
+namespace gridmarket::cli {
+
+void prefer_huge_pages() {
+  // Address space only: a page costs memory once it is used.
+  constexpr int kHeadroom = 1 << 30;
+  constexpr std::size_t kMoreThanTheHeapHas = 1 << 20;
+  constexpr int kLargestOnHeap = 4 << 20;
+  mallopt(M_TOP_PAD, kHeadroom);
+  mallopt(M_MMAP_THRESHOLD, kLargestOnHeap);
+
+  auto* start = static_cast<char*>(sbrk(0));
+  void* volatile growth = std::malloc(kMoreThanTheHeapHas);
+  madvise(start, static_cast<char*>(sbrk(0)) - start, MADV_HUGEPAGE);
+  std::free(growth);
+}
+
+}  // namespace gridmarket::cli
