@@ -38,10 +38,7 @@ MatchableGrid grid_of_scenario(const std::filesystem::path& file) {
   MatchableGrid grid{.weighted = scenario.rules->weighted};
   grid.resources.reserve(scenario.resources.size());
   for (const sims::ResourceSpec& resource : scenario.resources) {
-    Attributes& attributes = grid.resources.emplace_back(resource.listing->attributes);
-    if (attributes.value("speed") == nullptr) {
-      attributes.set("speed", resource.listing->speed);
-    }
+    grid.resources.push_back(resource.listing->attributes);
   }
   return grid;
 }

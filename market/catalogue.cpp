@@ -10,6 +10,7 @@ Catalogue standard_catalogue() {
   catalogue.pricing.add("load", make_load_pricing);
   catalogue.admission.add("always", make_always_admission);
   catalogue.admission.add("guarantee", make_guarantee_admission);
+  catalogue.admission.add("kapac", make_kapac_admission);
   catalogue.scheduler.add("time-shared", make_time_shared_schedule);
   catalogue.scheduler.add("round-robin", make_round_robin_schedule);
   catalogue.scheduler.add("fcfs", make_fcfs_schedule);
@@ -19,6 +20,7 @@ Catalogue standard_catalogue() {
   catalogue.selection.add("time", make_time_selection);
   catalogue.selection.add("rate", make_rate_selection);
   catalogue.selection.add("weighted", make_weighted_selection);
+  catalogue.selection.add("ant-colony", make_colony_selection);
   catalogue.selection.add("random", make_random_selection);
   return catalogue;
 }

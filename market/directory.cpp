@@ -6,6 +6,13 @@
 
 namespace gridmarket {
 
+std::vector<const Attributes*> attributes_of(const std::vector<const Listing*>& listings) {
+  std::vector<const Attributes*> attributes(listings.size());
+  std::ranges::transform(listings, attributes.begin(),
+                         [](const Listing* listing) { return &listing->attributes; });
+  return attributes;
+}
+
 Directory::Directory(Listings present, Listings absent)
     : present_(std::move(present)), absent_(std::move(absent)) {
   by_party_.reserve(present_.size());

@@ -12,6 +12,8 @@ namespace gridmarket {
 
 using Listings = std::vector<std::shared_ptr<const Listing>>;
 
+std::vector<const Attributes*> attributes_of(const std::vector<const Listing*>& listings);
+
 class Directory {
  public:
   Directory() = default;

@@ -17,7 +17,9 @@ struct NodeState {
   Price price;
   double load = 0;
   PowerReading power;
-  GRIDMARKET_FIELDS(party, taken, price, load, power)
+  /// See Backlog::work.
+  Duration backlog{};
+  GRIDMARKET_FIELDS(party, taken, price, load, power, backlog)
 };
 
 /// A Watch lasts this many periods of `keep_alive`, so a broker that died frees its place.

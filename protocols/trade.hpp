@@ -29,7 +29,9 @@ struct Quote {
   /// Why an offer would be refused now, or kNone.
   Cause refusal = Cause::kNone;
   PowerReading power;
-  GRIDMARKET_FIELDS(job, round, price, load, finish, refusal, power)
+  /// See Backlog::work.
+  Duration backlog{};
+  GRIDMARKET_FIELDS(job, round, price, load, finish, refusal, power, backlog)
 };
 
 // Late binding: the resource calls once it has room.

@@ -29,4 +29,7 @@ std::unique_ptr<Binding> make_on_arrival_binding(Desk& desk);
 /// Advertise the task, and offer it to the best of the resources that call for it.
 std::unique_ptr<Binding> make_late_binding(Desk& desk);
 
+/// Plans batches of tasks ahead of `singly`, where the selection or the matching calls for that.
+std::unique_ptr<Binding> with_planner(Desk& desk, std::unique_ptr<Binding> singly);
+
 }  // namespace gridmarket

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "market/colony.hpp"
+
 namespace gridmarket {
 namespace {
 
@@ -17,6 +19,7 @@ Desk::Desk(const Charter& charter, Means means, const Catalogue& catalogue)
     : party(charter.party),
       rules(charter.rules),
       selection(catalogue.selection.make(rules->selection, *rules)),
+      matching(*rules),
       purse(charter, means.funds),
       docket(party, purse),
       ceiling_(means.ceiling) {}
@@ -112,6 +115,25 @@ Time Desk::last_chance(const Job& job) const {
 void Desk::observe(Party seller, HealthSign sign, Time now) {
   if (sign != HealthSign::kSuccess || health_.contains(seller)) {
     health_[seller].observe(sign, now);
+  }
+}
+
+void Desk::learn(const Dispatch& dispatch, const Execution& execution, Time now) {
+  const Party seller = dispatch.task.seller;
+  const bool lost = execution.ending == Ending::kLost;
+  observe(seller, lost ? HealthSign::kFailedAttempt : HealthSign::kSuccess, now);
+  Colony* colony = selection->colony();
+  if (lost && colony != nullptr) {
+    colony->reinforce(seller, execution.ran, kForever);
+  }
+  if (execution.ending != Ending::kSucceeded) {
+    return;
+  }
+  const Job& job = *docket.find(dispatch.task.attempt.task.job);
+  matching.learn(job, seller, now - dispatch.task.offered);
+  if (colony != nullptr) {
+    // Against the time billed, since an estimate's slack is no merit of the seller's.
+    colony->reinforce(seller, std::max(execution.ran, 1us), execution.period.length());
   }
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "actors/broker/docket.hpp"
+#include "actors/broker/matching.hpp"
 #include "market/health.hpp"
 #include "market/want_of_money.hpp"
 
@@ -32,10 +33,13 @@ class Desk {
   Time last_chance(const Job& job) const;
 
   void observe(Party seller, HealthSign sign, Time now);
+  /// Tells the seller's health, trail and response history how an attempt went.
+  void learn(const Dispatch& dispatch, const Execution& execution, Time now);
 
   const Party party;
   const std::shared_ptr<const Rules> rules;
   const std::unique_ptr<Selection> selection;
+  Matching matching;
   Purse purse;
   Docket docket;
   /// Null until the information server has answered.

@@ -77,7 +77,7 @@ class LateBinding final : public Binding {
     reader->price = call.price;
     reader->called_at = context.now() - seller->latency;
     reader->rank =
-        desk_.selection->rank({*seller, call.price, 0, finish, call.power}, context.random());
+        desk_.selection->rank({*seller, call.price, 0, finish, call.power, context.now()}, context.random());
 
     const bool all_called = std::ranges::all_of(posting->readers, &Reader::called);
     const bool plenty = job->waiting() >= std::uint64_t{call.count} * posting->readers.size();
@@ -117,6 +117,10 @@ class LateBinding final : public Binding {
     Price price;
     double rank = 0;
     Time called_at;
+    double degree = 0;
+
+    /// The least comes first: the closest match, and among equals the selection's choice.
+    std::pair<double, double> order() const { return {called > 0 ? -degree : 1, rank}; }
   };
 
   struct Posting {
@@ -153,7 +157,9 @@ class LateBinding final : public Binding {
     std::vector<Reader> readers;
     readers.reserve(sellers.size());
     Duration slowest{};
+    auto degrees = desk_.matching.degrees(*job, sellers).begin();
     for (const Listing* seller : sellers) {
+      const double degree = *degrees++;
       if (!job->demand().open_ended() &&
           result_time(*job, *seller, context.now() + 2 * seller->latency) >
               job->demand().deadline) {
@@ -162,6 +168,7 @@ class LateBinding final : public Binding {
       Reader* known = posting.reader(seller->party);
       Reader& reader = readers.emplace_back(known != nullptr ? std::exchange(*known, {})
                                                              : Reader{seller->party});
+      reader.degree = degree;
       if (repeat || known == nullptr) {
         reader.left = job->waiting();
         context.send(resource_of(seller->party),
@@ -210,10 +217,7 @@ class LateBinding final : public Binding {
     posting.gathering = false;
     Cause setback = Cause::kNone;
     while (job.waiting() > 0) {
-      const auto rank = [](const Reader& reader) {
-        return reader.called > 0 ? reader.rank : HUGE_VAL;
-      };
-      const auto best = std::ranges::min_element(posting.readers, {}, rank);
+      const auto best = std::ranges::min_element(posting.readers, {}, &Reader::order);
       if (best == posting.readers.end() || best->called == 0) {
         break;
       }

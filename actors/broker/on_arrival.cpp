@@ -9,8 +9,6 @@
 namespace gridmarket {
 namespace {
 
-/// How long a quote may take beyond its round trip.
-constexpr Duration kQuotePatience = 1s;
 /// The backlog's pause doubles up to this many times `retry`.
 constexpr int kLongestBacklogPause = 16;
 
@@ -136,6 +134,10 @@ class OnArrival final : public Binding {
     /// Infinite unless it is still worth an offer.
     double rank = HUGE_VAL;
     bool answered = false;
+    double degree = 0;
+
+    /// The least comes first: the closest match, and among equals the selection's choice.
+    std::pair<double, double> order() const { return {rank == HUGE_VAL ? 1 : -degree, rank}; }
   };
 
   /// For one task at a time of each job.
@@ -175,8 +177,10 @@ class OnArrival final : public Binding {
     }
     search.deadline = job->demand().deadline;
     Duration slowest{};
-    for (const Listing* seller : discovery_->canvass({*job, search.round, again}, drawn, context)) {
-      search.asked.push_back({seller->party, seller});
+    const Sellers& sellers = discovery_->canvass({*job, search.round, again}, drawn, context);
+    auto degree = desk_.matching.degrees(*job, sellers).begin();
+    for (const Listing* seller : sellers) {
+      search.asked.push_back({.party = seller->party, .listing = seller, .degree = *degree++});
       slowest = std::max(slowest, seller->latency);
     }
     if (desk_.rules->lease > Duration{}) {
@@ -200,7 +204,7 @@ class OnArrival final : public Binding {
       search.setback = quote.refusal == Cause::kNone ? Cause::kBusy : quote.refusal;
       return;
     }
-    const Prospect prospect{*asked.listing, quote.price, quote.load, quote.finish, quote.power};
+    const Prospect prospect{*asked.listing, quote.price, quote.load, quote.finish, quote.power, context.now()};
     asked.price = quote.price;
     asked.seen = seen;
     asked.rank = desk_.selection->rank(prospect, context.random());
@@ -211,7 +215,8 @@ class OnArrival final : public Binding {
     const Listing* listing = search.directory->find(nominee);
     if (listing != nullptr && search.find(nominee) == nullptr &&
         desk_.eligible(job, nominee, now) != nullptr) {
-      search.asked.push_back({nominee, listing});
+      const double degree = std::ranges::min(search.asked, {}, &Asked::degree).degree;
+      search.asked.push_back({.party = nominee, .listing = listing, .degree = degree});
       ++search.awaited;
     }
   }
@@ -220,7 +225,7 @@ class OnArrival final : public Binding {
     search.phase = Phase::kOffering;
     Job* job = desk_.docket.find_waiting(id);
     while (job != nullptr) {
-      Asked& best = *std::ranges::min_element(search.asked, {}, &Asked::rank);
+      Asked& best = *std::ranges::min_element(search.asked, {}, &Asked::order);
       if (std::exchange(best.rank, HUGE_VAL) == HUGE_VAL) {
         desk_.keep_waiting(*job, search.setback, context);
         break;
@@ -284,7 +289,7 @@ class OnArrival final : public Binding {
 }  // namespace
 
 std::unique_ptr<Binding> make_on_arrival_binding(Desk& desk) {
-  return std::make_unique<OnArrival>(desk);
+  return with_planner(desk, std::make_unique<OnArrival>(desk));
 }
 
 }  // namespace gridmarket

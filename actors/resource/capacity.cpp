@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "market/matching/neighbourhood.hpp"
+
 namespace gridmarket {
 
 Capacity::Capacity(std::shared_ptr<const Listing> offered, const Rules& rules,
@@ -26,6 +28,28 @@ Verdict Capacity::judge(const Entry& task, Time now) const {
     return {kNever, Cause::kNoMatch};
   }
   return admission->judge(task, *schedule, now);
+}
+
+void Capacity::take_on(const Entry& task, Duration limit, Time now) {
+  schedule->add(task, now);
+  admission->accepted(task);
+  add_backlog(task.cores, limit, now);
+}
+
+void Capacity::let_go(const ContractId& contract, int cores, Duration unused, Time now) {
+  schedule->remove(contract, now);
+  admission->ended(contract);
+  add_backlog(cores, -unused, now);
+}
+
+void Capacity::add_backlog(int cores, Duration length, Time now) {
+  const double load = schedule->load();
+  const double seconds =
+      to_seconds(backlog.at(now)) + to_seconds(length) * cores / schedule->cores();
+  backlog = {now, load, from_seconds(load > 0 ? std::max(seconds, 0.0) : 0)};
+  if (Neighbourhood* neighbourhood = admission->neighbourhood()) {
+    neighbourhood->note_own(backlog);
+  }
 }
 
 Cause Capacity::closed_to(Party buyer) const {

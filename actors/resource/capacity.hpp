@@ -2,6 +2,7 @@
 #pragma once
 
 #include "actors/resource/gauge.hpp"
+#include "market/backlog.hpp"
 #include "market/catalogue.hpp"
 #include "market/tariff.hpp"
 
@@ -13,6 +14,9 @@ struct Capacity {
   /// A demand as the schedule sees it, were it to start at `start`.
   Entry entry(const ContractId& contract, const Demand& demand, Time start) const;
   Verdict judge(const Entry& task, Time now) const;
+  void take_on(const Entry& task, Duration limit, Time now);
+  /// `unused` is what the task leaves of its limit.
+  void let_go(const ContractId& contract, int cores, Duration unused, Time now);
   Price price_for(Party buyer) const { return listing->free_to(buyer) ? Price{} : tariff.price(); }
   PowerReading power() const { return gauge.read(schedule->load()); }
   /// Why nothing is sold to this buyer, or kNone.
@@ -23,7 +27,11 @@ struct Capacity {
   const std::unique_ptr<Admission> admission;
   Tariff tariff;
   Gauge gauge{*listing};
+  Backlog backlog;
   bool draining = false;
+
+ private:
+  void add_backlog(int cores, Duration length, Time now);
 };
 
 }  // namespace gridmarket

@@ -12,8 +12,8 @@ Reporter::Reporter(const Charter& charter, const Capacity& capacity)
   }
 }
 
-void Reporter::on(const Watch& /*watch*/, Address broker, Context& context) {
-  on(Unwatch{}, broker, context);
+void Reporter::on(const Watch& /*watch*/, Address reader, Context& context) {
+  on(Unwatch{}, reader, context);
   if (watchers_.size() == kMaxWatchers) {
     return;
   }
@@ -21,13 +21,13 @@ void Reporter::on(const Watch& /*watch*/, Address broker, Context& context) {
   if (!has_readers()) {
     last_ = state(now);
   }
-  watchers_.push_back({broker.party, now + kPeriodsPerWatch * pulse_.period()});
-  context.send(broker, Report{state(now)});
+  watchers_.push_back({reader, now + kPeriodsPerWatch * pulse_.period()});
+  context.send(reader, Report{state(now)});
   pulse_.keep(context);
 }
 
-void Reporter::on(const Unwatch& /*unwatch*/, Address broker, Context& /*context*/) {
-  std::erase_if(watchers_, [&](const Watcher& watcher) { return watcher.broker == broker.party; });
+void Reporter::on(const Unwatch& /*unwatch*/, Address reader, Context& /*context*/) {
+  std::erase_if(watchers_, [&](const Watcher& watcher) { return watcher.address == reader; });
 }
 
 void Reporter::beat(Context& context) {
@@ -41,13 +41,13 @@ void Reporter::beat(Context& context) {
 
 NodeState Reporter::state(Time now) const {
   return {capacity_.listing->party, now, capacity_.tariff.price(), capacity_.schedule->load(),
-          capacity_.power()};
+          capacity_.power(), capacity_.backlog.at(now)};
 }
 
 void Reporter::report(Context& context) {
   last_ = state(context.now());
   for (const Watcher& watcher : watchers_) {
-    context.send(broker_of(watcher.broker), Report{last_});
+    context.send(watcher.address, Report{last_});
   }
   if (keeper_ != kNobody) {
     context.send(information_server_of(keeper_), Report{last_});

@@ -16,8 +16,8 @@ class Reporter {
  public:
   Reporter(const Charter& charter, const Capacity& capacity);
 
-  void on(const Watch& watch, Address broker, Context& context);
-  void on(const Unwatch& unwatch, Address broker, Context& context);
+  void on(const Watch& watch, Address reader, Context& context);
+  void on(const Unwatch& unwatch, Address reader, Context& context);
 
   /// Call after anything that may have changed the load or the price.
   void report_change(Context& context) {
@@ -32,7 +32,8 @@ class Reporter {
 
  private:
   struct Watcher {
-    Party broker = kNobody;
+    /// A broker, or a neighbouring resource.
+    Address address;
     Time until;
   };
 

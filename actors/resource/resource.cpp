@@ -2,6 +2,7 @@
 #include "actors/information/partners.hpp"
 #include "actors/pulse.hpp"
 #include "actors/resource/contracts.hpp"
+#include "actors/resource/neighbours.hpp"
 #include "actors/resource/noticeboard.hpp"
 #include "actors/resource/reporter.hpp"
 
@@ -24,6 +25,7 @@ class Resource final : public Role {
         contracts_(till_, charter.rules->lease),
         noticeboard_(capacity_, lookahead),
         reporter_(charter, capacity_),
+        neighbours_(charter, capacity_),
         partners_(charter),
         leases_(Alarm::kLeases, charter.rules->lease / kRenewalsPerLease),
         calls_(Alarm::kCalls,
@@ -42,13 +44,18 @@ class Resource final : public Role {
     reprice(true, context);
     keep_timers(context);
     reporter_.report_change(context);
+    neighbours_.keep_watch(context);
   }
 
   void receive(const Message& message, Address from, Context& context) override {
     if (!deliver(*this, message, from, context)) {
       deliver(reporter_, message, from, context);
+      if (deliver(neighbours_, message, from, context)) {
+        call(context);
+      }
     }
     reporter_.report_change(context);
+    neighbours_.keep_watch(context);
   }
 
   void on(const Inquiry& inquiry, Address broker, Context& context) {
@@ -60,7 +67,7 @@ class Resource final : public Role {
     const Time finish = std::min(verdict.finish + capacity_.listing->latency, kNever);
     context.send(broker,
                  Quote{inquiry.job, inquiry.round, capacity_.price_for(broker.party),
-                       capacity_.schedule->load(), finish, verdict.refusal, capacity_.power()});
+                       capacity_.schedule->load(), finish, verdict.refusal, capacity_.power(), capacity_.backlog.at(now)});
   }
 
   void on(const Advert& advert, Address broker, Context& context) {
@@ -95,9 +102,9 @@ class Resource final : public Role {
     }
     const Price price = contract.price;
     contract.called = called.has_value();
+    capacity_.take_on(task, contract.work.limit, now);
     contracts_.open(std::move(contract), context);
     partners_.trade_with(id.buyer, context);
-    capacity_.schedule->add(task, now);
     dispatch(context, &id);
     context.send(broker,
                  Accept{offer.attempt, price, contracts_.find(id)->stage == Stage::kRunning});
@@ -290,7 +297,8 @@ class Resource final : public Role {
   }
 
   void end(Contract& contract, const Execution& execution, Context& context) {
-    capacity_.schedule->remove(contract.work.contract, context.now());
+    const Work& work = contract.work;
+    capacity_.let_go(work.contract, work.cores, work.limit - execution.ran, context.now());
     contracts_.end(contract, execution, context);
     dispatch(context);
     reprice(reprice_on_.completion, context);
@@ -367,6 +375,7 @@ class Resource final : public Role {
   Contracts contracts_;
   Noticeboard noticeboard_;
   Reporter reporter_;
+  Neighbours neighbours_;
   Partners partners_;
 
   Orders orders_;

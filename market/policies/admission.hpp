@@ -14,6 +14,8 @@ struct Verdict {
   Cause refusal = Cause::kNone;
 };
 
+class Neighbourhood;
+
 class Admission {
  public:
   virtual ~Admission() = default;
@@ -21,9 +23,16 @@ class Admission {
   virtual Verdict judge(const Entry& task, Schedule& schedule, Time now) = 0;
   /// Whether the schedule must keep the deadlines of the tasks that this lets in.
   virtual bool promises() const { return false; }
+
+  /// For a policy that keeps its own account of what is in.
+  virtual void accepted(const Entry& /*task*/) {}
+  virtual void ended(const ContractId& /*contract*/) {}
+  /// Of a policy that goes by other resources too, for its resource to keep current; otherwise null.
+  virtual Neighbourhood* neighbourhood() { return nullptr; }
 };
 
 std::unique_ptr<Admission> make_always_admission(const Rules& rules);
 std::unique_ptr<Admission> make_guarantee_admission(const Rules& rules);
+std::unique_ptr<Admission> make_kapac_admission(const Rules& rules);
 
 }  // namespace gridmarket

@@ -17,7 +17,10 @@ struct Prospect {
   double load = 0;
   Time finish;
   PowerReading power;
+  Time now;
 };
+
+class Colony;
 
 class Selection {
  public:
@@ -25,6 +28,8 @@ class Selection {
 
   /// The lowest wins, and ties go to the resource that was drawn first.
   virtual double rank(const Prospect& prospect, Random& random) = 0;
+  /// Of a selection that plans whole batches and learns from completions; otherwise null.
+  virtual Colony* colony() { return nullptr; }
 };
 
 std::unique_ptr<Selection> make_cost_selection(const Rules& rules);
@@ -32,5 +37,6 @@ std::unique_ptr<Selection> make_time_selection(const Rules& rules);
 std::unique_ptr<Selection> make_rate_selection(const Rules& rules);
 std::unique_ptr<Selection> make_random_selection(const Rules& rules);
 std::unique_ptr<Selection> make_weighted_selection(const Rules& rules);
+std::unique_ptr<Selection> make_colony_selection(const Rules& rules);
 
 }  // namespace gridmarket

@@ -158,6 +158,12 @@ void Parties::add_resource(Listing listing, ResourceSpec spec) {
   if (listing.attributes.value("processors") == nullptr) {
     listing.attributes.set("processors", std::to_string(listing.cores));
   }
+  if (listing.attributes.value("speed") == nullptr) {
+    listing.attributes.set("speed", listing.speed);
+  }
+  if (listing.attributes.value("price") == nullptr) {
+    listing.attributes.set("price", listing.base_price.credits());
+  }
   spec.listing = std::make_shared<const Listing>(std::move(listing));
   scenario_.resources.push_back(std::move(spec));
 }

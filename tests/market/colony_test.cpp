@@ -4,26 +4,13 @@
 
 #include <algorithm>
 
+#include "support/least_makespan.hpp"
+
 namespace gridmarket {
 namespace {
 
 Duration makespan_of(const std::vector<ColonyPlacement>& placements) {
   return std::ranges::max(placements, {}, &ColonyPlacement::finish).finish;
-}
-
-/// Tries every assignment to single cores, each busy until its entry in `ends`.
-Duration least_makespan(std::span<const ColonyTask> tasks, std::vector<Duration>& ends,
-                        Duration so_far, Duration best) {
-  if (tasks.empty() || so_far >= best) {
-    return std::min(so_far, best);
-  }
-  for (std::size_t resource = 0; resource < ends.size(); ++resource) {
-    const Duration time = *tasks.front().run_times[resource];
-    ends[resource] += time;
-    best = least_makespan(tasks.subspan(1), ends, std::max(so_far, ends[resource]), best);
-    ends[resource] -= time;
-  }
-  return best;
 }
 
 }  // namespace
@@ -46,7 +33,7 @@ TEST_CASE("the colony comes within 5% of the optimal makespan on small cases") {
       }
     }
     const Duration found = makespan_of(Colony({}).assign(tasks, resources, random));
-    const Duration optimum = least_makespan(tasks, ends, 0s, kForever);
+    const Duration optimum = testing::least_makespan(tasks, ends);
     CAPTURE(seed);
     CHECK(found >= optimum - 1ms);
     CHECK(to_seconds(found) <= 1.05 * to_seconds(optimum));

@@ -5,6 +5,9 @@
 
 namespace gridmarket {
 
+/// How long a quote may take beyond its round trip.
+inline constexpr Duration kQuotePatience = 1s;
+
 using Sellers = std::vector<const Listing*>;
 
 /// One round of a search for a seller.

@@ -1,0 +1,45 @@
+#include "actors/broker/matching.hpp"
+
+#include "market/directory.hpp"
+#include "market/matching/matchmaker.hpp"
+
+namespace gridmarket {
+namespace {
+
+MatchRequest match_request_of(const Job& job) {
+  MatchRequest request{job.brief().requirement};
+  if (!job.demand().open_ended()) {
+    request.length = job.demand().estimate;
+  }
+  return request;
+}
+
+}  // namespace
+
+const std::vector<double>& Matching::degrees(const Job& job,
+                                             const std::vector<const Listing*>& sellers) {
+  degrees_.assign(sellers.size(), 1);
+  if (!grades_ || (!learns_ && job.brief().requirement.empty())) {
+    return degrees_;
+  }
+  std::vector<ResponseHistory> histories;
+  histories.reserve(sellers.size());
+  for (const Listing* seller : sellers) {
+    const ResponseHistory* known = find_in(histories_, seller->party);
+    histories.push_back(known != nullptr ? *known : ResponseHistory{});
+  }
+  const AttributeTable table(attributes_of(sellers));
+  const MatchResult result = Matchmaker(table, technique_, {}, histories).match(match_request_of(job));
+  for (const Match& match : matches_in(result)) {
+    degrees_[match.resource] = match.degree;
+  }
+  return degrees_;
+}
+
+void Matching::learn(const Job& job, Party seller, Duration response) {
+  if (learns_) {
+    histories_[seller].record(match_request_of(job).length, response);
+  }
+}
+
+}  // namespace gridmarket

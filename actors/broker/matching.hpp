@@ -1,0 +1,34 @@
+// The `matching` slot: how closely each seller that could run a job suits it.
+#pragma once
+
+#include "actors/broker/job.hpp"
+#include "market/matching/regression.hpp"
+#include "market/rules.hpp"
+
+namespace gridmarket {
+
+class Matching {
+ public:
+  explicit Matching(const Rules& rules)
+      : technique_(rules.matching),
+        grades_(technique_ != "exact"),
+        learns_(technique_ == "regression") {}
+
+  /// Whether one seller that meets a requirement can suit better than another.
+  bool grades() const { return grades_; }
+
+  /// By seller, from 0 to 1; valid until the next call.
+  const std::vector<double>& degrees(const Job& job, const std::vector<const Listing*>& sellers);
+
+  /// One of the job's tasks took `response` there, from its offer to its result.
+  void learn(const Job& job, Party seller, Duration response);
+
+ private:
+  std::string technique_;
+  bool grades_;
+  bool learns_;
+  IdMap<Party, ResponseHistory> histories_;
+  std::vector<double> degrees_;
+};
+
+}  // namespace gridmarket

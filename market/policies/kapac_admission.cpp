@@ -1,0 +1,68 @@
+// kAPAC, as in Machij and Maran's paper: a task is refused if k like it already wait, or if the k
+// nearest resources have too little of its slot free.
+#include <algorithm>
+#include <span>
+
+#include "market/matching/neighbourhood.hpp"
+#include "market/policies/admission.hpp"
+
+namespace gridmarket {
+namespace {
+
+class KapacAdmission final : public Admission {
+ public:
+  explicit KapacAdmission(const KapacRules& rules)
+      : rules_(rules), neighbourhood_(rules.neighbours) {}
+
+  Verdict judge(const Entry& task, Schedule& schedule, Time now) override {
+    const bool admitted = similar_waiting(task, schedule.cores()) < rules_.neighbours &&
+                          neighbourhood_.availability({now, now + task.span}, now) >
+                              rules_.availability;
+    return {schedule.finish_at_present_load(task, now), admitted ? Cause::kNone : Cause::kBusy};
+  }
+
+  void accepted(const Entry& task) override { accepted_.push_back(task); }
+
+  void ended(const ContractId& contract) override {
+    std::erase_if(accepted_, [&](const Entry& task) { return task.contract == contract; });
+  }
+
+  Neighbourhood* neighbourhood() override { return &neighbourhood_; }
+
+ private:
+  /// Those that came when the cores were spoken for, whether they queue or share.
+  std::span<const Entry> waiting(int cores) const {
+    const auto first = std::ranges::find_if(accepted_, [&](const Entry& task) {
+      cores -= task.cores;
+      return cores < 0;
+    });
+    return {first, accepted_.end()};
+  }
+
+  /// A request's qualities are its cores, out of the resource's, and its length, out of the longest.
+  std::ptrdiff_t similar_waiting(const Entry& task, int cores) const {
+    const std::span<const Entry> queue = waiting(cores);
+    Duration longest = std::max(task.span, 1us);
+    for (const Entry& other : queue) {
+      longest = std::max(longest, other.span);
+    }
+    return std::ranges::count_if(queue, [&](const Entry& other) {
+      const double in_cores = std::abs(task.cores - other.cores) / static_cast<double>(cores);
+      const double in_length = std::abs(to_seconds(task.span - other.span)) / to_seconds(longest);
+      return (in_cores + in_length) / 2 < rules_.similarity;
+    });
+  }
+
+  KapacRules rules_;
+  Neighbourhood neighbourhood_;
+  /// Unfinished, the oldest first.
+  std::vector<Entry> accepted_;
+};
+
+}  // namespace
+
+std::unique_ptr<Admission> make_kapac_admission(const Rules& rules) {
+  return std::make_unique<KapacAdmission>(rules.kapac);
+}
+
+}  // namespace gridmarket
