@@ -202,10 +202,8 @@ class Broker final : public Role {
 
   void conclude(Dispatch& dispatch, const Execution& execution, Context& context) {
     const JobId id = dispatch.task.attempt.task.job;
-    const bool lost = execution.ending == Ending::kLost;
-    const bool back = lost || execution.ending == Ending::kReturned;
-    desk_.observe(dispatch.task.seller, lost ? HealthSign::kFailedAttempt : HealthSign::kSuccess,
-                  context.now());
+    const bool back = execution.ending == Ending::kLost || execution.ending == Ending::kReturned;
+    desk_.learn(dispatch, execution, context.now());
     docket_.conclude(dispatch, execution, context);
     if (!desk_.directory) {
       return;
@@ -238,6 +236,9 @@ class Broker final : public Role {
       return;
     }
     docket_.grow_hold(dispatch, context);
+    if (silence > 2 * pulse_.period()) {
+      desk_.miss_renewal(dispatch.task.seller, context.now());
+    }
     if (silence > pulse_.period() * (dispatch.accepted() ? 2 : 0) || cancelling(dispatch)) {
       chase(dispatch, context);
     }
