@@ -19,6 +19,7 @@ class Health {
   bool probably_failing(Time now) const { return now < shunned_until_; }
   /// When the chance falls to a half: at most 10 s after the last sign.
   Time shunned_until() const { return shunned_until_; }
+  Time observed() const { return observed_; }
 
  private:
   /// Over the usual chance, at the last sign.

@@ -112,16 +112,20 @@ Time Desk::last_chance(const Job& job) const {
   return demand.deadline - at_speed(demand.estimate, directory->fastest_speed());
 }
 
-void Desk::observe(Party seller, HealthSign sign, Time now) {
-  if (sign != HealthSign::kSuccess || health_.contains(seller)) {
-    health_[seller].observe(sign, now);
+void Desk::miss_renewal(Party seller, Time now) {
+  Health& health = health_[seller];
+  // One round of checks takes a moment on a node's clock.
+  if (now - health.observed() >= rules->lease / 10) {
+    health.observe(HealthSign::kMissedKeepAlive, now);
   }
 }
 
 void Desk::learn(const Dispatch& dispatch, const Execution& execution, Time now) {
   const Party seller = dispatch.task.seller;
   const bool lost = execution.ending == Ending::kLost;
-  observe(seller, lost ? HealthSign::kFailedAttempt : HealthSign::kSuccess, now);
+  if (lost || health_.contains(seller)) {
+    health_[seller].observe(lost ? HealthSign::kFailedAttempt : HealthSign::kSuccess, now);
+  }
   Colony* colony = selection->colony();
   if (lost && colony != nullptr) {
     colony->reinforce(seller, execution.ran, kForever);

@@ -32,7 +32,8 @@ class Desk {
   /// After this, even the fastest resource would be too late.
   Time last_chance(const Job& job) const;
 
-  void observe(Party seller, HealthSign sign, Time now);
+  /// Counts once a moment, however many attempts the seller has.
+  void miss_renewal(Party seller, Time now);
   /// Tells the seller's health, trail and response history how an attempt went.
   void learn(const Dispatch& dispatch, const Execution& execution, Time now);
 
