@@ -76,8 +76,8 @@ class LateBinding final : public Binding {
         std::min(reader->called + std::min(call.count, job->waiting()), job->waiting());
     reader->price = call.price;
     reader->called_at = context.now() - seller->latency;
-    reader->rank =
-        desk_.selection->rank({*seller, call.price, 0, finish, call.power, context.now()}, context.random());
+    reader->rank = desk_.selection->rank(
+        {*seller, call.price, 0, finish, call.power, context.now()}, context.random());
 
     const bool all_called = std::ranges::all_of(posting->readers, &Reader::called);
     const bool plenty = job->waiting() >= std::uint64_t{call.count} * posting->readers.size();

@@ -29,7 +29,8 @@ const std::vector<double>& Matching::degrees(const Job& job,
     histories.push_back(known != nullptr ? *known : ResponseHistory{});
   }
   const AttributeTable table(attributes_of(sellers));
-  const MatchResult result = Matchmaker(table, technique_, {}, histories).match(match_request_of(job));
+  const MatchResult result =
+      Matchmaker(table, technique_, {}, histories).match(match_request_of(job));
   for (const Match& match : matches_in(result)) {
     degrees_[match.resource] = match.degree;
   }

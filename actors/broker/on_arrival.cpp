@@ -204,7 +204,8 @@ class OnArrival final : public Binding {
       search.setback = quote.refusal == Cause::kNone ? Cause::kBusy : quote.refusal;
       return;
     }
-    const Prospect prospect{*asked.listing, quote.price, quote.load, quote.finish, quote.power, context.now()};
+    const Prospect prospect{*asked.listing, quote.price, quote.load,
+                            quote.finish,   quote.power, context.now()};
     asked.price = quote.price;
     asked.seen = seen;
     asked.rank = desk_.selection->rank(prospect, context.random());

@@ -40,8 +40,9 @@ void Reporter::beat(Context& context) {
 }
 
 NodeState Reporter::state(Time now) const {
-  return {capacity_.listing->party, now, capacity_.tariff.price(), capacity_.schedule->load(),
-          capacity_.power(), capacity_.backlog.at(now)};
+  return {capacity_.listing->party, now,
+          capacity_.tariff.price(), capacity_.schedule->load(),
+          capacity_.power(),        capacity_.backlog.at(now)};
 }
 
 void Reporter::report(Context& context) {

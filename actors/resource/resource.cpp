@@ -65,9 +65,9 @@ class Resource final : public Role {
     const Verdict verdict =
         closed == Cause::kNone ? capacity_.judge(task, now) : Verdict{kNever, closed};
     const Time finish = std::min(verdict.finish + capacity_.listing->latency, kNever);
-    context.send(broker,
-                 Quote{inquiry.job, inquiry.round, capacity_.price_for(broker.party),
-                       capacity_.schedule->load(), finish, verdict.refusal, capacity_.power(), capacity_.backlog.at(now)});
+    context.send(broker, Quote{inquiry.job, inquiry.round, capacity_.price_for(broker.party),
+                               capacity_.schedule->load(), finish, verdict.refusal,
+                               capacity_.power(), capacity_.backlog.at(now)});
   }
 
   void on(const Advert& advert, Address broker, Context& context) {

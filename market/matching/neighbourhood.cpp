@@ -48,7 +48,7 @@ std::vector<Party> Neighbourhood::neighbours() const {
 
 void Neighbourhood::hear(Party neighbour, const Backlog& backlog) {
   const auto member = std::ranges::find(others_, neighbour, &Member::party);
-  if (member != others_.end() && backlog.taken >= member->backlog.taken) {
+  if (member != others_.end() && (!member->heard || backlog.taken >= member->backlog.taken)) {
     member->note(backlog);
   }
 }

@@ -31,7 +31,8 @@ double qos_distance(const Attributes& a, const Attributes& b, const AttributeTab
   return shared > 0 ? sum / shared : 1;
 }
 
-std::vector<Nearby> nearest_first(const Attributes& point, std::vector<const Attributes*> resources) {
+std::vector<Nearby> nearest_first(const Attributes& point,
+                                  std::vector<const Attributes*> resources) {
   const std::size_t count = resources.size();
   // The point counts toward each attribute's extent.
   resources.push_back(&point);

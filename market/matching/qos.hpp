@@ -18,6 +18,7 @@ struct Nearby {
 };
 
 /// All of `resources` by their distance from `point`; equals keep their order.
-std::vector<Nearby> nearest_first(const Attributes& point, std::vector<const Attributes*> resources);
+std::vector<Nearby> nearest_first(const Attributes& point,
+                                  std::vector<const Attributes*> resources);
 
 }  // namespace gridmarket

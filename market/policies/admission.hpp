@@ -27,7 +27,8 @@ class Admission {
   /// For a policy that keeps its own account of what is in.
   virtual void accepted(const Entry& /*task*/) {}
   virtual void ended(const ContractId& /*contract*/) {}
-  /// Of a policy that goes by other resources too, for its resource to keep current; otherwise null.
+  /// Of a policy that goes by other resources too, for its resource to keep current; otherwise
+  /// null.
   virtual Neighbourhood* neighbourhood() { return nullptr; }
 };
 

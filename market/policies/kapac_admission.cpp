@@ -15,9 +15,9 @@ class KapacAdmission final : public Admission {
       : rules_(rules), neighbourhood_(rules.neighbours) {}
 
   Verdict judge(const Entry& task, Schedule& schedule, Time now) override {
-    const bool admitted = similar_waiting(task, schedule.cores()) < rules_.neighbours &&
-                          neighbourhood_.availability({now, now + task.span}, now) >
-                              rules_.availability;
+    const bool admitted =
+        similar_waiting(task, schedule.cores()) < rules_.neighbours &&
+        neighbourhood_.availability({now, now + task.span}, now) > rules_.availability;
     return {schedule.finish_at_present_load(task, now), admitted ? Cause::kNone : Cause::kBusy};
   }
 
@@ -39,7 +39,8 @@ class KapacAdmission final : public Admission {
     return {first, accepted_.end()};
   }
 
-  /// A request's qualities are its cores, out of the resource's, and its length, out of the longest.
+  /// A request's qualities are its cores, out of the resource's, and its length, out of the
+  /// longest.
   std::ptrdiff_t similar_waiting(const Entry& task, int cores) const {
     const std::span<const Entry> queue = waiting(cores);
     Duration longest = std::max(task.span, 1us);

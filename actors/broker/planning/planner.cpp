@@ -1,5 +1,5 @@
-// Gathers a broker's tasks for a moment, and plans their first offers together. A lone task, and any
-// that the plan leaves out or a seller refuses, is placed by itself.
+// Gathers a broker's tasks for a moment, and plans their first offers together. A lone task, and
+// any that the plan leaves out or a seller refuses, is placed by itself.
 #include <algorithm>
 #include <set>
 

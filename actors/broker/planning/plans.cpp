@@ -59,7 +59,8 @@ std::vector<std::optional<double>> gains_of(Desk& desk, const Job& job,
   const std::vector<double>& degrees = desk.matching.degrees(job, listings);
   std::vector<std::optional<double>> gains(sellers.size());
   for (std::size_t i = 0; i < ranked.size(); ++i) {
-    gains[ranked[i].second] = std::lerp(degrees[i], 1 / (1 + static_cast<double>(i)), kSelectionShare);
+    gains[ranked[i].second] =
+        std::lerp(degrees[i], 1 / (1 + static_cast<double>(i)), kSelectionShare);
   }
   return gains;
 }
