@@ -12,20 +12,10 @@ class User final : public Role {
         agenda_(std::move(agenda)),
         next_(agenda_()) {}
 
-  void restore(const Fact& fact) override { replay(*this, fact); }
   void start(Context& context) override { submit_due(context); }
   void receive(const Message& message, Address from, Context& context) override {
     deliver(*this, message, from, context);
   }
-
-  void recall(const Submitted& fact) {
-    while (next_ && next_->job <= fact.submission.job) {
-      next_ = agenda_();
-    }
-    ++open_jobs_;
-  }
-
-  void recall(const JobEnded& /*fact*/) { --open_jobs_; }
 
   void on(const Timer& /*timer*/, Address /*host*/, Context& context) { submit_due(context); }
 

@@ -10,6 +10,7 @@ namespace gridmarket::cli {
 Command demo_command();
 Command sim_command();
 Command study_command();
+Command explore_command();
 Command trace_command();
 Command match_command();
 Command node_command();

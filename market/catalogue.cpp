@@ -25,28 +25,25 @@ Catalogue standard_catalogue() {
   return catalogue;
 }
 
-namespace {
-
-std::vector<std::string_view> values_of(const Catalogue& catalogue, std::string_view slot) {
+std::vector<std::string_view> Catalogue::values(std::string_view slot) const {
   const std::vector<std::pair<std::string_view, std::vector<std::string_view>>> slots{
-      {"admission", catalogue.admission.names()},
-      {"scheduler", catalogue.scheduler.names()},
-      {"selection", catalogue.selection.names()},
+      {"pricing", pricing.names()},
+      {"admission", admission.names()},
+      {"scheduler", scheduler.names()},
+      {"selection", selection.names()},
       {"binding", {"on-arrival", "late", "batch"}},
       {"discovery", {"pull", "push", "push-pull"}},
       {"auction", {"none", "first-price", "second-price", "double"}},
       {"matching", {"exact", "assignment", "correlation", "regression"}},
       {"aggregation", {"simple", "categorized"}},
   };
-  for (const auto& [name, values] : slots) {
+  for (const auto& [name, names] : slots) {
     if (name == slot) {
-      return values;
+      return names;
     }
   }
   throw unknown("slot", slot, {});
 }
-
-}  // namespace
 
 std::unique_ptr<Pricing> Catalogue::make_pricing(const Rules& rules) const {
   const bool is_name =
@@ -61,8 +58,8 @@ std::unique_ptr<Pricing> Catalogue::make_pricing(const Rules& rules) const {
 void Catalogue::check(std::string_view slot, const std::string& value) const {
   if (slot == "pricing") {
     make_pricing(Rules{.pricing = value});
-  } else if (const auto values = values_of(*this, slot); std::ranges::count(values, value) == 0) {
-    throw unknown(slot, value, values);
+  } else if (const auto names = values(slot); std::ranges::count(names, value) == 0) {
+    throw unknown(slot, value, names);
   }
 }
 

@@ -58,7 +58,10 @@ struct Catalogue {
   /// The policy that `rules.pricing` names, or else its formula.
   std::unique_ptr<Pricing> make_pricing(const Rules& rules) const;
 
-  /// Throws InputError unless `value` can fill the slot, which may be any of those in Rules.
+  /// The names that can fill a slot, which may be any of those in Rules.
+  std::vector<std::string_view> values(std::string_view slot) const;
+
+  /// Throws InputError unless `value` can fill the slot.
   void check(std::string_view slot, const std::string& value) const;
 };
 

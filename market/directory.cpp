@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "market/want_of_money.hpp"
+
 namespace gridmarket {
 
 std::vector<const Attributes*> attributes_of(const std::vector<const Listing*>& listings) {
@@ -37,8 +39,10 @@ bool Directory::affords(Party buyer, const Submission& job, Price ceiling, Money
   const Brief& brief = or_blank(job.brief);
   const auto affordable = [&](const auto& listing) {
     const int cores = listing->cores_for(demand.cores, brief.memory);
+    const Duration run = at_speed(work, listing->speed);
     return listing->base_price <= ceiling && listing->obstacle(buyer, demand, brief).empty() &&
-           cost_of(listing->base_price, cores, at_speed(work, listing->speed)) <= money;
+           countable(listing->base_price, cores, run) &&
+           cost_of(listing->base_price, cores, run) <= money;
   };
   return std::ranges::any_of(present_, affordable) || std::ranges::any_of(absent_, affordable);
 }

@@ -1,6 +1,7 @@
-// Which of the causes that keep a task waiting are about money.
+// When it is money that keeps a task waiting.
 #pragma once
 
+#include "market/money.hpp"
 #include "market/reason.hpp"
 
 namespace gridmarket {
@@ -9,6 +10,12 @@ namespace gridmarket {
 inline bool for_want_of_money(Cause cause) {
   return cause == Cause::kPrice || cause == Cause::kBudget || cause == Cause::kFunds ||
          cause == Cause::kCredit;
+}
+
+/// Whether such a cost can be counted at all. Ask before `cost_of` wherever a peer chose a factor.
+inline bool countable(Price price, int cores, Duration time) {
+  constexpr double kMostCredits = 1e15;
+  return price.credits() * cores * to_seconds(time) <= kMostCredits;
 }
 
 }  // namespace gridmarket

@@ -63,10 +63,19 @@ Terms Desk::terms(const Job& job, const Listing& seller, Price asked, Price high
   const Cause short_of = job.available() <= purse.available() ? Cause::kBudget : Cause::kFunds;
 
   Terms terms{.ceiling = std::min(ceiling_of(job), std::max(asked, highest))};
-  terms.hold = hold_for(asked, demand.cores, run, demand.open_ended());
-  if (asked > terms.ceiling) {
+  const auto hold_at = [&](Price price) {
+    return hold_for(price, demand.cores, run, demand.open_ended());
+  };
+  const Duration foreseen = demand.open_ended() ? std::min<Duration>(run, 1min) : run;
+  if (asked > terms.ceiling || !countable(asked, demand.cores, foreseen)) {
     return {.obstacle = Cause::kPrice};
   }
+  // Or a seller could quote nothing to pass the credit limit, and then accept at the ceiling.
+  if (!countable(terms.ceiling, demand.cores, foreseen) ||
+      !purse.has_credit(seller.party, hold_at(terms.ceiling))) {
+    terms.ceiling = asked;
+  }
+  terms.hold = hold_at(asked);
   if (demand.open_ended()) {
     const Money least =
         std::max(cost_of(asked, demand.cores, kShortestPurchase), Money{asked.millionths > 0});

@@ -16,11 +16,21 @@ class InformationServer final : public Role {
   explicit InformationServer(const Charter& charter)
       : period_(charter.rules->keep_alive), table_(*charter.rules) {}
 
-  void restore(const Fact& fact) override { replay(table_, fact); }
+  void restore(const Fact& fact) override {
+    replay(*this, fact);
+    replay(table_, fact);
+  }
   void start(Context& /*context*/) override {}
   void receive(const Message& message, Address from, Context& context) override {
     if (!deliver(*this, message, from, context)) {
       deliver(table_, message, from, context);
+    }
+  }
+
+  /// Or a restarted server would tell brokers that nobody could ever run their tasks.
+  void recall(const PeerChanged& fact) {
+    if (fact.state == PeerState::kAlive) {
+      registrants_[fact.listing->party] = {fact.listing};
     }
   }
 
@@ -32,8 +42,10 @@ class InformationServer final : public Role {
     Registrant& registrant = registrants_[resource.party];
     hear(registrant, context);
     keep_watch(context);
-    if (!registrant.listing || registrant.listing->version <= listing->version) {
+    if (!registrant.listing ||
+        (registrant.listing != listing && registrant.listing->version <= listing->version)) {
       registrant.listing = listing;
+      context.record(PeerChanged{listing, PeerState::kAlive, listing->base_price});
       publisher_.note_change(context);
     }
   }
@@ -54,7 +66,9 @@ class InformationServer final : public Role {
     if (from.role == RoleKind::kUser) {
       publisher_.unsubscribe(broker_of(from.party));
       all_users_quit_ = !publisher_.has_subscribers();
-    } else if (registrants_.erase(from.party) > 0) {
+    } else if (const Registrant* registrant = find_in(registrants_, from.party)) {
+      context.record(PeerChanged{registrant->listing, PeerState::kGone});
+      registrants_.erase(from.party);
       publisher_.note_change(context);
     }
   }

@@ -6,9 +6,15 @@
 
 namespace gridmarket {
 
+/// The period by which a pushed report ages. Where messages can be lost, none is good for ever.
+inline Duration report_period(const Rules& rules) {
+  return rules.keep_alive > 0s ? rules.keep_alive : rules.lease;
+}
+
 class StateTable {
  public:
-  explicit StateTable(const Rules& rules) : weights_(rules.weighted), period_(rules.keep_alive) {}
+  explicit StateTable(const Rules& rules)
+      : weights_(rules.weighted), period_(report_period(rules)) {}
 
   void recall(const Reported& fact) { enter(fact.state); }
   void on(const Report& report, Address from, Context& context);

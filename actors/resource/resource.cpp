@@ -4,7 +4,9 @@
 #include "actors/resource/contracts.hpp"
 #include "actors/resource/neighbours.hpp"
 #include "actors/resource/noticeboard.hpp"
+#include "actors/resource/registration.hpp"
 #include "actors/resource/reporter.hpp"
+#include "market/want_of_money.hpp"
 
 namespace gridmarket {
 namespace {
@@ -17,13 +19,13 @@ class Resource final : public Role {
  public:
   Resource(const Charter& charter, std::shared_ptr<const Listing> listing, Duration lookahead,
            const Catalogue& catalogue)
-      : informant_(information_server_of(charter.informant)),
-        reprice_on_(charter.rules->reprice_on),
+      : reprice_on_(charter.rules->reprice_on),
         lookahead_(lookahead),
         capacity_(std::move(listing), *charter.rules, catalogue),
         till_(charter),
         contracts_(till_, charter.rules->lease),
         noticeboard_(capacity_, lookahead),
+        registration_(charter, capacity_),
         reporter_(charter, capacity_),
         neighbours_(charter, capacity_),
         partners_(charter),
@@ -39,7 +41,7 @@ class Resource final : public Role {
   }
 
   void start(Context& context) override {
-    context.send(informant_, Register{capacity_.listing});
+    registration_.declare(context);
     contracts_.report_after_restart(context);
     reprice(true, context);
     keep_timers(context);
@@ -147,6 +149,8 @@ class Resource final : public Role {
       if (contract != nullptr) {
         contract->fenced = true;
         stop(*contract, context);
+      } else {
+        contracts_.remember({broker.party, settle.attempt});
       }
     }
     keep_timers(context);
@@ -176,19 +180,13 @@ class Resource final : public Role {
   }
 
   void on(const KeepAlive& probe, Address server, Context& context) {
-    if (left_ || server != informant_) {
-      return;
-    }
-    if (probe.forgotten) {
-      context.send(server, Register{capacity_.listing});
-    }
-    context.send(server, Alive{capacity_.tariff.price(), load()});
+    registration_.answer(probe, server, load(), context);
   }
 
   void on(const Relist& relist, Address /*owner*/, Context& context) {
     capacity_.listing = relist.listing;
     capacity_.gauge.relist(*relist.listing);
-    context.send(informant_, Register{capacity_.listing});
+    registration_.declare(context);
     reprice(true, context);
   }
 
@@ -210,6 +208,8 @@ class Resource final : public Role {
     } else if (timer.alarm == Alarm::kTimeSlice) {
       slices_.beat(now);
       reprice(true, context);
+    } else if (timer.alarm == Alarm::kKeepAlive) {
+      registration_.beat(context);
     } else if (timer.alarm == Alarm::kReport) {
       reporter_.beat(context);
     } else if (timer.alarm == Alarm::kCalls) {
@@ -234,9 +234,11 @@ class Resource final : public Role {
         demand.open_ended() ? time_bought(offer.allowance, price, demand.cores) : allowed;
     const Duration limit = std::min(allowed, paid_for);
     const Cause limit_cause = paid_for < allowed ? Cause::kBudget : Cause::kTimeLimit;
+    const bool priceable = demand.open_ended() || countable(price, demand.cores, limit);
     return {.work = {id, demand.cores, limit, limit_cause, offer.brief},
             .price = price,
-            .hold = hold_for(price, demand.cores, limit, demand.open_ended()),
+            .hold = priceable ? hold_for(price, demand.cores, limit, demand.open_ended())
+                              : Money::unlimited(),
             .open_ended = demand.open_ended(),
             .since = now};
   }
@@ -361,19 +363,18 @@ class Resource final : public Role {
   /// It waits about a lease for buyers to collect their results, and keeps the rest on record.
   void leave_if_drained(Context& context) {
     const bool collected = contracts_.empty() || idle_renewals_ > kRenewalsPerLease;
-    if (capacity_.draining && collected && !std::exchange(left_, true)) {
-      context.send(informant_, Quit{});
-      context.record(Left{});
+    if (capacity_.draining && collected) {
+      registration_.leave(context);
     }
   }
 
-  Address informant_;
   RepriceEvents reprice_on_;
   Duration lookahead_;
   Capacity capacity_;
   Till till_;
   Contracts contracts_;
   Noticeboard noticeboard_;
+  Registration registration_;
   Reporter reporter_;
   Neighbours neighbours_;
   Partners partners_;
@@ -385,7 +386,6 @@ class Resource final : public Role {
   Pulse calls_;
   Pulse slices_;
   int idle_renewals_ = 0;
-  bool left_ = false;
 };
 
 }  // namespace

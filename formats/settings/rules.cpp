@@ -15,22 +15,6 @@ constexpr Range kEffort{1, 10'000};
 /// A shorter period would flood a run with timers.
 constexpr Range kPeriod{.least = 1e-3};
 
-struct SlotKey {
-  std::string_view key;
-  std::string Rules::* value;
-};
-
-constexpr auto kPresetSlots = std::to_array<SlotKey>({
-    {"binding", &Rules::binding},
-    {"pricing", &Rules::pricing},
-    {"admission", &Rules::admission},
-    {"scheduler", &Rules::scheduler},
-    {"selection", &Rules::selection},
-    {"discovery", &Rules::discovery},
-    {"auction", &Rules::auction},
-    {"matching", &Rules::matching},
-});
-
 void read_slot(Table& table, std::string_view key, std::string& value, const Catalogue& catalogue) {
   const bool given = table.has(key);
   table.read(key, value);
@@ -127,12 +111,6 @@ Rules read_rules(Table& table, Rules inherited, const Catalogue& catalogue) {
   read_parameters(table.table("colony"), rules.colony);
   table.check("", [&] { check_combination(rules); });
   return rules;
-}
-
-std::vector<std::string_view> preset_slots() {
-  std::vector<std::string_view> keys(kPresetSlots.size());
-  std::ranges::transform(kPresetSlots, keys.begin(), &SlotKey::key);
-  return keys;
 }
 
 }  // namespace gridmarket::formats

@@ -1,6 +1,8 @@
 // The keys that set a participant's Rules, in a scenario or on a node.
 #pragma once
 
+#include <array>
+
 #include "formats/settings/table.hpp"
 #include "market/catalogue.hpp"
 
@@ -12,7 +14,21 @@ inline constexpr int kMostQuotes = 100'000;
 /// finishes the table, which may hold other keys too. Throws InputError.
 Rules read_rules(Table& table, Rules inherited, const Catalogue& catalogue);
 
-/// The keys of the slots that a preset fills.
-std::vector<std::string_view> preset_slots();
+struct SlotKey {
+  std::string_view key;
+  std::string Rules::* value;
+};
+
+/// The slots that a preset fills.
+inline constexpr auto kPresetSlots = std::to_array<SlotKey>({
+    {"binding", &Rules::binding},
+    {"pricing", &Rules::pricing},
+    {"admission", &Rules::admission},
+    {"scheduler", &Rules::scheduler},
+    {"selection", &Rules::selection},
+    {"discovery", &Rules::discovery},
+    {"auction", &Rules::auction},
+    {"matching", &Rules::matching},
+});
 
 }  // namespace gridmarket::formats

@@ -19,6 +19,7 @@ struct Auditor::Findings {
   WorkAudit work;
   JobAudit jobs;
   BookAudit books;
+  bool stood_still = false;
 };
 
 Auditor::Auditor() : findings_(std::make_unique<Findings>()) {}
@@ -59,8 +60,8 @@ void Auditor::check_cores(Party seller, double pace) const {
   findings_->work.check_cores(seller, pace);
 }
 
-void Auditor::check_standstill() const {
-  findings_->jobs.check_standstill();
+void Auditor::check_standstill() {
+  findings_->jobs.check_standstill(std::exchange(findings_->stood_still, true));
 }
 
 void Auditor::check_end() const {

@@ -39,8 +39,9 @@ class Auditor {
   /// Between the resource's steps, when all that runs does so at `pace`.
   void check_cores(Party seller, double pace) const;
 
-  /// Faults are long over and nothing moves: only want of money may keep a task waiting.
-  void check_standstill() const;
+  /// Faults are long over and nothing moves: only want of money may keep a task waiting, and
+  /// those that wait are then abandoned, so it does not come to this twice.
+  void check_standstill();
   /// Faults are over, and the grid has had time to settle.
   void check_end() const;
 

@@ -75,13 +75,15 @@ void JobAudit::note(Party party, const Paid& fact) {
   }
 }
 
-void JobAudit::check_standstill() const {
+void JobAudit::check_standstill(bool again) const {
   for (const auto& [key, job] : jobs_) {
     const auto [buyer, id] = key;
-    promise(job.ended || short_of_money_.contains(buyer), buyer, TaskId{id}, "waits for ever");
+    promise(job.ended || (!again && short_of_money_.contains(buyer)), buyer, TaskId{id},
+            "waits for ever");
     for (const auto& [item, task] : job.items) {
-      promise(task.outcome != Outcome::kOpen || task.state == TaskState::kReady, buyer,
-              task.attempt.task, "stays with its seller for ever");
+      const bool waits = task.state == TaskState::kReady || task.state == TaskState::kSubmitted;
+      promise(task.outcome != Outcome::kOpen || waits, buyer, task.attempt.task,
+              "stays with its seller for ever");
     }
   }
 }

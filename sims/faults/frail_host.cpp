@@ -17,6 +17,12 @@ bool is_order(const Envelope& letter) {
          !std::holds_alternative<WorkEnded>(letter.message);
 }
 
+/// Far more than one role needs to deal with every task and party in one instant.
+std::size_t most_steps_at_once(const Scenario& scenario) {
+  constexpr std::size_t kStepsEach = 1000;
+  return kStepsEach * (scenario.tasks.size() + scenario.resources.size() + scenario.users.size());
+}
+
 class FrailHost final : public Role, Context {
  public:
   FrailHost(World& world, Address address, Recipe recipe)
@@ -49,8 +55,10 @@ class FrailHost final : public Role, Context {
  private:
   struct Run {
     int cores = 0;
-    /// Whether the machine has it: on a failing resource it never gets there.
+    /// Whether the machine has it. On a failing resource it never gets there.
     bool started = false;
+    /// A frozen role may not have heard yet, and must not resume it.
+    bool ended = false;
     /// Killed by a crash, so that its end is news to nobody.
     bool orphaned = false;
   };
@@ -77,6 +85,9 @@ class FrailHost final : public Role, Context {
 
   void handle(Envelope letter) {
     drained_ |= std::holds_alternative<Drain>(letter.message);
+    if (const auto* ended = std::get_if<WorkEnded>(&letter.message)) {
+      runs_.erase(ended->contract);
+    }
     shift_times(letter.message, lead());
     if (!step([&] { role_->receive(letter.message, letter.from, *this); }) && is_order(letter)) {
       shift_times(letter.message, -lead());
@@ -86,7 +97,11 @@ class FrailHost final : public Role, Context {
 
   /// Returns false if a crash has undone the step.
   bool step(const auto& act) {
-    now_ = seat_->now() + lead();
+    const Time now = seat_->now() + lead();
+    steps_at_once_ = now == std::exchange(now_, now) ? steps_at_once_ + 1 : 0;
+    if (world_.auditor && steps_at_once_ > most_steps_at_once(world_.scenario)) {
+      throw BrokenPromise(address_.party, " goes round in circles while no time passes");
+    }
     if (Injector::stalks(patient_, address_.role)) {
       draft_.emplace();
     }
@@ -145,6 +160,7 @@ class FrailHost final : public Role, Context {
     role_.reset();
     timers_.clear();
     std::erase_if(held_, std::not_fn(is_order));
+    std::erase_if(runs_, [](const auto& run) { return run.second.ended; });
     for (auto& [contract, run] : runs_) {
       run.orphaned = true;
       seat_->stop_work(contract);
@@ -159,13 +175,16 @@ class FrailHost final : public Role, Context {
 
   /// Returns whether the role is waiting to hear of it.
   bool retire(const WorkEnded& ended) {
-    const auto run = runs_.extract(ended.contract);
-    if (run.empty()) {
+    Run& run = runs_.at(ended.contract);
+    world_.recorder.harm().wasted_work += run.cores * ended.execution.ran;
+    leave_cores(ended.contract);
+    if (run.orphaned) {
+      runs_.erase(ended.contract);
       return false;
     }
-    world_.recorder.harm().wasted_work += run.mapped().cores * ended.execution.ran;
-    leave_cores(ended.contract);
-    return !run.mapped().orphaned;
+    run.started = false;
+    run.ended = true;
+    return true;
   }
 
   void leave_cores(const ContractId& contract) {
@@ -265,6 +284,7 @@ class FrailHost final : public Role, Context {
   double pace_ = 1;
   std::deque<Envelope> held_;
   std::optional<Draft> draft_;
+  std::size_t steps_at_once_ = 0;
   /// Its owner has told it to leave for good.
   bool drained_ = false;
 };

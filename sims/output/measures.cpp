@@ -163,6 +163,16 @@ constexpr auto kMeasures = std::to_array<Measure>({
      messages_per_task},
     {"mean_state_age", "Mean age of state", "s", 2,
      "How old the broker's news of a resource was when it made an offer", mean_state_age},
+    {"lost_attempts", "Lost attempts", "", 0,
+     "In the whole run: their resource died, failed or fell silent",
+     [](const Sample& sample) { return static_cast<double>(sample.results().harm.lost_attempts); }},
+    {"wasted_work", "Wasted work", "core-s", 1, "Run by attempts whose results did not count",
+     [](const Sample& sample) { return to_seconds(sample.results().harm.wasted_work); }},
+    {"dropped_messages", "Dropped messages", "", 0,
+     "Lost on the way, or sent to a party that was down or asleep",
+     [](const Sample& sample) {
+       return static_cast<double>(sample.results().harm.dropped_messages);
+     }},
 });
 
 }  // namespace

@@ -17,15 +17,20 @@ constexpr std::size_t kMostResourceLines = 6;
 constexpr std::size_t kMostRanks = 300;
 constexpr std::size_t kLongestSettings = 100'000;
 
-formats::Section headline_section(const Sample& /*sample*/, const Summary& summary) {
+formats::Tiles tiles_of(std::initializer_list<const char*> keys, const Summary& summary) {
   formats::Tiles tiles;
-  for (const char* key : {"on_time_percent", "work_on_time_percent", "utilisation_percent",
-                          "mean_cost", "messages_per_task"}) {
+  for (const char* key : keys) {
     const std::size_t place = measure_place(key);
     const Measure& measure = all_measures()[place];
     tiles.tiles.emplace_back(measure.show(summary[place]), measure.heading());
   }
-  return {.blocks = {tiles}};
+  return tiles;
+}
+
+formats::Section headline_section(const Sample& /*sample*/, const Summary& summary) {
+  return {.blocks = {tiles_of({"on_time_percent", "work_on_time_percent", "utilisation_percent",
+                               "mean_cost", "messages_per_task"},
+                              summary)}};
 }
 
 formats::Chart outcome_chart(const Summary& summary) {
@@ -98,6 +103,26 @@ formats::Section resource_section(const Sample& sample, const Summary& /*summary
           .blocks = {formats::Sheet{.rows = resource_table(sample, kMostPageRows)}}};
 }
 
+formats::Section fault_section(const Sample& sample, const Summary& summary) {
+  if (!sample.scenario().faults) {
+    return {};
+  }
+  formats::Chart chart{.title = "Tasks by the attempts that they took",
+                       .x_label = "Attempts",
+                       .y_label = "Tasks",
+                       .categories = {"0", "1", "2", "3", "4 or more"}};
+  std::vector<double> tasks(chart.categories.size());
+  for (const Fate& fate : sample.fates()) {
+    ++tasks[std::min<std::size_t>(fate.result.attempts, tasks.size() - 1)];
+  }
+  chart.series = {{.name = "Tasks", .y = tasks}};
+  return {
+      .title = "Faults",
+      .note =
+          fmt::format("Parties were struck {}.", counted(sample.results().harm.episodes, "time")),
+      .blocks = {tiles_of({"lost_attempts", "wasted_work", "dropped_messages"}, summary), chart}};
+}
+
 formats::Section measure_section(const Sample& /*sample*/, const Summary& summary) {
   formats::Sheet table{.rows = {{"Measure", "Value", "Definition"}}};
   for (const Measure& measure : all_measures()) {
@@ -122,8 +147,9 @@ formats::Section settings_section(const Sample& sample, const Summary& /*summary
 }
 
 /// In the page's order. One that has nothing to show for a run returns no blocks.
-constexpr std::array kRunSections{headline_section, outcome_section, market_section,
-                                  resource_section, measure_section, settings_section};
+constexpr std::array kRunSections{headline_section, outcome_section,  fault_section,
+                                  market_section,   resource_section, measure_section,
+                                  settings_section};
 
 }  // namespace
 

@@ -101,7 +101,7 @@ void assign_key(Setting& target, std::string_view key, const KeyChange& change) 
 }
 
 void drop_slots(Setting& market, std::vector<std::string>& notices) {
-  for (const std::string_view key : formats::preset_slots()) {
+  for (const auto& [key, value] : formats::kPresetSlots) {
     if (const Setting* slot = market.find(key)) {
       notices.push_back(fmt::format("{}: the preset replaces {} '{}'; keep it with --set market.{}",
                                     slot->place, key, slot->text, key));

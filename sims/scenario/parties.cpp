@@ -128,14 +128,18 @@ Party Parties::hand_over(const std::string& resource) {
   if (!unowned_) {
     unowned_.emplace();
     for (const ResourceSpec& spec : scenario_.resources) {
-      unowned_->emplace(spec.listing->name, spec.listing->party);
+      unowned_->emplace(spec.listing->name, spec.listing.get());
     }
   }
   const auto found = unowned_->extract(resource);
   if (found.empty()) {
     throw InputError(fmt::format("no resource without an owner is named '{:.80}'", resource));
   }
-  return found.mapped();
+  // Other sellers' guarantees allow for no such distance to a buyer.
+  if (found.mapped()->latency > scenario_.latency) {
+    throw InputError("a resource with an owner cannot be at a site with a latency of its own");
+  }
+  return found.mapped()->party;
 }
 
 void Parties::place_at_site(Listing& listing) {

@@ -45,7 +45,7 @@ class Parties {
   std::map<std::string, Site> sites_;
   std::unordered_set<std::string> names_;
   /// The resources that no user owns, once one does.
-  std::optional<std::map<std::string, Party>> unowned_;
+  std::optional<std::map<std::string, const Listing*>> unowned_;
 };
 
 }  // namespace gridmarket::sims

@@ -1,37 +1,22 @@
 #include "sims/study/conduct.hpp"
 
-#include <atomic>
-#include <future>
+#include <algorithm>
 #include <mutex>
 
+#include "sims/parallel.hpp"
 #include "sims/study/journal.hpp"
 
 namespace gridmarket::sims {
 namespace {
 
-void perform_on_threads(std::size_t threads, const Study& study, std::span<const RunId> runs,
+void perform_on_threads(unsigned threads, const Study& study, std::span<const RunId> runs,
                         const Deliver& deliver) {
-  std::atomic<std::size_t> next = 0;
   std::mutex delivering;
-  const auto work = [&] {
-    try {
-      for (std::size_t place = next++; place < runs.size(); place = next++) {
-        RunOutcome outcome = study.perform(runs[place]);
-        const std::lock_guard lock(delivering);
-        deliver(std::move(outcome));
-      }
-    } catch (...) {
-      next = runs.size();
-      throw;
-    }
-  };
-  std::vector<std::future<void>> workers(std::min(threads, runs.size()));
-  for (std::future<void>& worker : workers) {
-    worker = std::async(std::launch::async, work);
-  }
-  for (std::future<void>& worker : workers) {
-    worker.get();
-  }
+  in_parallel(runs.size(), threads, [&](std::size_t place) {
+    RunOutcome outcome = study.perform(runs[place]);
+    const std::lock_guard lock(delivering);
+    deliver(std::move(outcome));
+  });
 }
 
 /// Seed by seed, so that a case that cannot run stops the study early.
@@ -50,8 +35,7 @@ std::vector<RunId> missing_runs(const Study& study, const Outcomes& outcomes) {
 }  // namespace
 
 RunPerformer on_threads(unsigned threads) {
-  const unsigned cores = std::max(1U, std::thread::hardware_concurrency());
-  return std::bind_front(perform_on_threads, threads == 0 ? cores : threads);
+  return std::bind_front(perform_on_threads, threads);
 }
 
 Outcomes conduct(const Study& study, const RunPerformer& performer, StudyJournal* journal,

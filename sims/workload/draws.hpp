@@ -29,6 +29,7 @@ enum class Drawn : std::uint8_t {
   kEpisodes,
   kMessageFaults,
   kClocks,
+  kExploration,
 };
 
 /// The roles use the streams below 2^62.

@@ -3,13 +3,14 @@
 #include <algorithm>
 
 #include "actors/broker/discovery/discovery.hpp"
+#include "actors/information/state_table.hpp"
 
 namespace gridmarket {
 namespace {
 
 class PushDiscovery final : public Discovery {
  public:
-  explicit PushDiscovery(Desk& desk) : desk_(desk), period_(desk.rules->keep_alive) {}
+  explicit PushDiscovery(Desk& desk) : desk_(desk), period_(report_period(*desk.rules)) {}
 
   const Sellers& canvass(const Canvass& canvass, const Sellers& drawn, Context& context) override {
     const Time now = context.now();

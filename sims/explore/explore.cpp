@@ -1,0 +1,58 @@
+#include "sims/explore/explore.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <mutex>
+
+#include "sims/explore/random_scenario.hpp"
+#include "sims/parallel.hpp"
+#include "sims/scenario/load.hpp"
+
+namespace gridmarket::sims {
+namespace {
+
+void add_run(Explored& explored, const Results& results) {
+  explored.tasks += results.tasks.size();
+  explored.completed_tasks += std::ranges::count_if(results.tasks, [](const TaskResult& task) {
+    return task.outcome == Outcome::kOnTime || task.outcome == Outcome::kLate;
+  });
+  explored.harm.episodes += results.harm.episodes;
+  explored.harm.dropped_messages += results.harm.dropped_messages;
+  explored.harm.lost_attempts += results.harm.lost_attempts;
+  explored.harm.wasted_work += results.harm.wasted_work;
+}
+
+}  // namespace
+
+Explored explore(const Exploration& exploration, const Catalogue& catalogue) {
+  Explored explored;
+  std::mutex reporting;
+  // Seeds below a failed one still run, so that the first failure is the same on any machine.
+  std::atomic<std::size_t> end = exploration.seeds;
+  in_parallel(exploration.seeds, 0, [&](std::size_t number) {
+    if (number >= end) {
+      return;
+    }
+    const std::uint64_t seed = exploration.from + number;
+    const std::string text = random_scenario(seed, catalogue);
+    std::unique_lock lock(reporting, std::defer_lock);
+    try {
+      const Scenario scenario = ScenarioSource::of_text("scenario", text, catalogue).build();
+      const Results results = simulate(scenario, exploration.options, catalogue);
+      lock.lock();
+      add_run(explored, results);
+    } catch (const std::exception& error) {
+      lock.lock();
+      explored.failures.push_back({seed, error.what(), text});
+      end = exploration.keep_going ? end.load() : std::min(end.load(), number);
+    }
+    ++explored.seeds;
+    if (exploration.progress) {
+      exploration.progress(explored.seeds);
+    }
+  });
+  std::ranges::sort(explored.failures, {}, &Counterexample::seed);
+  return explored;
+}
+
+}  // namespace gridmarket::sims
