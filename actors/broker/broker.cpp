@@ -1,5 +1,6 @@
 // The broker: has its binding place each task, then sees the contract through to its payment.
 #include "actors/broker/binding.hpp"
+#include "actors/broker/subscription.hpp"
 #include "actors/information/partners.hpp"
 #include "actors/pulse.hpp"
 
@@ -23,7 +24,7 @@ std::unique_ptr<Binding> make_binding(Desk& desk) {
 class Broker final : public Role {
  public:
   Broker(const Charter& charter, Means means, const Catalogue& catalogue)
-      : informant_(charter.informant),
+      : subscription_(charter),
         desk_(charter, means, catalogue),
         docket_(desk_.docket),
         binding_(make_binding(desk_)),
@@ -36,7 +37,8 @@ class Broker final : public Role {
   }
 
   void start(Context& context) override {
-    context.send(information_server_of(informant_), Subscribe{});
+    subscription_.ask(context);
+    subscription_.keep(context);
     ask_after_absence(context);
     pulse_.keep(context);
   }
@@ -51,11 +53,13 @@ class Broker final : public Role {
   }
 
   void on(const Publish& publish, Address /*server*/, Context& context) {
-    desk_.directory = publish.directory;
-    place_all(context);
+    if (std::exchange(desk_.directory, publish.directory) != publish.directory) {
+      place_all(context);
+    }
   }
 
   void on(const Submit& submit, Address /*user*/, Context& context) {
+    subscription_.keep(context);
     if (docket_.open(submit.submission, context) != nullptr && desk_.directory) {
       binding_->place(submit.submission.job, context);
     }
@@ -78,6 +82,7 @@ class Broker final : public Role {
   }
 
   void on(const Abandon& /*abandon*/, Address /*host*/, Context& context) {
+    abandoned_ = true;
     for (const JobId id : docket_.waiting_jobs()) {
       Job& job = *docket_.find(id);
       const Reason reason =
@@ -103,7 +108,9 @@ class Broker final : public Role {
     Dispatch* dispatch = docket_.current(refuse.attempt, seller.party);
     if (dispatch != nullptr && !dispatch->accepted()) {
       docket_.take_back(*dispatch, context);
-      if (desk_.directory) {
+      if (abandoned_) {
+        on(Abandon{}, {}, context);
+      } else if (desk_.directory) {
         binding_->refused(refuse.attempt.task.job, seller.party, refuse.cause, context);
       }
     }
@@ -155,6 +162,10 @@ class Broker final : public Role {
   }
 
   void on(const Timer& timer, Address host, Context& context) {
+    if (timer.alarm == Alarm::kKeepAlive) {
+      subscription_.beat(docket_.any_dispatched() || !docket_.waiting_jobs().empty(), context);
+      return;
+    }
     if (timer.alarm != Alarm::kLeases) {
       binding_->receive(timer, host, context);
       return;
@@ -163,7 +174,7 @@ class Broker final : public Role {
       ask_after_absence(context);
     }
     if (!desk_.directory) {
-      context.send(information_server_of(informant_), Subscribe{});
+      subscription_.ask(context);
       pulse_.keep(context);
     }
     for (const TaskId task : docket_.dispatched()) {
@@ -259,12 +270,14 @@ class Broker final : public Role {
     }
   }
 
-  Party informant_;
+  Subscription subscription_;
   Desk desk_;
   Docket& docket_;
   std::unique_ptr<Binding> binding_;
   Partners partners_;
   Pulse pulse_;
+  /// Tasks that were out on offer at the time end as they come back.
+  bool abandoned_ = false;
 };
 
 }  // namespace

@@ -15,12 +15,15 @@ class Subscription {
 
   void ask(Context& context) const { context.send(server_, Subscribe{}); }
 
-  /// Due while the broker has jobs, for which its directory must not stay stale or missing.
+  /// Due when the broker gets a job, for which its directory must not stay stale or missing.
   void keep(Context& context) { pulse_.keep(context); }
 
-  void beat(Context& context) {
+  void beat(bool has_jobs, Context& context) {
     pulse_.beat(context.now());
-    ask(context);
+    if (has_jobs) {
+      ask(context);
+      keep(context);
+    }
   }
 
  private:
