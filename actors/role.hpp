@@ -15,6 +15,8 @@ struct Work {
   Duration limit = kForever;
   Cause limit_cause = Cause::kTimeLimit;
   std::shared_ptr<const Brief> brief;
+  /// The resource's instruments that the task's reservation holds while it runs.
+  std::vector<std::string> instruments;
 };
 
 class Context {

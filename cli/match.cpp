@@ -2,14 +2,19 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include <algorithm>
 #include <memory>
 
 #include "cli/commands.hpp"
+#include "cli/trade/parts/node_folder.hpp"
 #include "formats/node_states.hpp"
 #include "formats/text_table.hpp"
 #include "market/input_error.hpp"
 #include "market/matching/language/words.hpp"
 #include "market/matching/matchmaker.hpp"
+#include "nodes/control/client.hpp"
+#include "nodes/control/grid_requests.hpp"
+#include "nodes/settings.hpp"
 #include "sims/scenario/load.hpp"
 
 namespace gridmarket::cli {
@@ -25,12 +30,20 @@ struct MatchOptions {
   std::vector<std::string> batch;
   bool in_turn = false;
   bool json = false;
+  bool xml = false;
+  FolderOption folder;
 };
 
 struct MatchableGrid {
   /// Each has a `name`.
   std::vector<Attributes> resources;
   WeightedRules weighted;
+
+  void add_instruments(const Listing& listing) {
+    for (const Instrument& instrument : listing.instruments) {
+      resources.push_back(instrument.attributes);
+    }
+  }
 };
 
 MatchableGrid grid_of_scenario(const std::filesystem::path& file) {
@@ -39,13 +52,34 @@ MatchableGrid grid_of_scenario(const std::filesystem::path& file) {
   grid.resources.reserve(scenario.resources.size());
   for (const sims::ResourceSpec& resource : scenario.resources) {
     grid.resources.push_back(resource.listing->attributes);
+    grid.add_instruments(*resource.listing);
   }
+  return grid;
+}
+
+/// The members that sell and have not gone, as this node last heard of them.
+MatchableGrid live_grid(const std::filesystem::path& folder) {
+  MatchableGrid grid;
+  for (const nodes::MemberRow& row : nodes::ask(folder, nodes::MembersRequest{})) {
+    const PeerChanged& peer = row.peer;
+    if (peer.state >= PeerState::kGone) {
+      continue;
+    }
+    if (peer.listing->cores > 0) {
+      Attributes& attributes = grid.resources.emplace_back(peer.listing->attributes);
+      attributes.set("name", row.name);
+      attributes.set("cpu_load", std::clamp(peer.usage.cpu_load, 0.0, 1.0));
+      attributes.set("memory_use", std::clamp(peer.usage.memory_use, 0.0, 1.0));
+    }
+    grid.add_instruments(*peer.listing);
+  }
+  grid.weighted = nodes::read_node_settings(folder).rules.weighted;
   return grid;
 }
 
 MatchableGrid grid_to_match(const MatchOptions& options) {
   if (!options.resources) {
-    throw InputError("give --resources FILE");
+    return live_grid(options.folder.path());
   }
   const std::filesystem::path file = *options.resources;
   if (same_word(file.extension().string(), ".xml")) {
@@ -65,6 +99,9 @@ void check_match_options(const MatchOptions& options) {
     throw InputError(
         "each --request has its own requirement and gets one resource, so --require "
         "and --limit do not apply");
+  }
+  if (options.json && options.xml) {
+    throw InputError("choose --json or --xml");
   }
   if (options.batch.empty() && options.in_turn) {
     throw InputError("--in-turn needs a batch, given by --request");
@@ -108,12 +145,17 @@ void print_matches(std::span<const MatchResult> results, const MatchableGrid& gr
   for (std::size_t request = 1; request <= results.size(); ++request) {
     for (const auto& [resource, rank, degree, score] : matches_in(results[request - 1])) {
       const std::string name(grid.resources[resource].text("name"));
+      const std::string node(grid.resources[resource].text("node"));
       if (!options.json) {
-        rows.push_back({std::to_string(request), std::to_string(rank), name,
+        rows.push_back({std::to_string(request), std::to_string(rank),
+                        node.empty() ? name : fmt::format("{} at {}", name, node),
                         fmt::format("{:.3f}", score), fmt::format("{:.3f}", degree)});
         continue;
       }
       array.push_back({{"name", name}, {"rank", rank}, {"score", score}, {"degree", degree}});
+      if (!node.empty()) {
+        array.back()["node"] = node;
+      }
       if (batch) {
         array.back()["request"] = request;
       }
@@ -129,6 +171,16 @@ void print_matches(std::span<const MatchResult> results, const MatchableGrid& gr
   }
 }
 
+void print_node_states(std::span<const MatchResult> results, const MatchableGrid& grid) {
+  std::vector<Attributes> matched;
+  for (const MatchResult& result : results) {
+    for (const Match& match : matches_in(result)) {
+      matched.push_back(grid.resources[match.resource]);
+    }
+  }
+  fmt::print("{}", formats::write_node_states(matched));
+}
+
 int run_match(const MatchOptions& options) {
   check_match_options(options);
   const MatchableGrid grid = grid_to_match(options);
@@ -140,7 +192,11 @@ int run_match(const MatchOptions& options) {
   const auto share_out = options.in_turn ? &Matchmaker::match_in_turn : &Matchmaker::match_together;
   const std::vector<MatchResult> results =
       batch ? (matchmaker.*share_out)(requests) : std::vector{matchmaker.match(requests.front())};
-  print_matches(results, grid, options);
+  if (options.xml) {
+    print_node_states(results, grid);
+  } else {
+    print_matches(results, grid, options);
+  }
 
   int code = kSuccess;
   for (std::size_t i = 0; i < results.size(); ++i) {
@@ -165,7 +221,7 @@ Command match_command() {
           "--require 'memory >= 512MB' --rank weighted",
       .options =
           {
-              {"--resources", "FILE", "A scenario, or a node_states .xml file",
+              {"--resources", "FILE", "A scenario, or a node_states .xml file (the live grid)",
                &options->resources},
               {"--require", "EXPR", "What a resource must be: 'memory >= 4GB and os == linux'",
                &options->require},
@@ -183,6 +239,8 @@ Command match_command() {
               {"--in-turn", "", "Serve the requests one at a time, as Condor-G does",
                &options->in_turn},
               {"--json", "", "Print one JSON array", &options->json},
+              {"--xml", "", "Print the matches as a node_states file", &options->xml},
+              options->folder.option(),
           },
       .run = [options] { return run_match(*options); },
   };

@@ -34,6 +34,7 @@ sims::Results simulate_with_progress(const sims::Scenario& scenario, sims::Engin
   return sims::simulate(scenario, {.engine = engine,
                                    .keep_prices = for_files,
                                    .keep_payments = for_files,
+                                   .keep_steps = for_files,
                                    .progress = [&](std::size_t ended) { progress.show(ended); }});
 }
 
@@ -55,6 +56,7 @@ constexpr auto kRunFiles = std::to_array<RunFolder::File>({
     {"tasks.csv", write_run_csv<sims::write_tasks>},
     {"prices.csv", write_run_csv<sims::write_prices>},
     {"ledger.csv", write_run_csv<sims::write_ledger>},
+    {"schedule.csv", write_run_csv<sims::write_schedule>},
     {"report.html",
      [](std::ostream& out, const FinishedRun& run) {
        out << page_html(run_page(run.sample, run.summary));

@@ -5,6 +5,16 @@
 
 namespace gridmarket {
 
+void Listing::add_instrument(Instrument instrument) {
+  instrument.attributes.set("units", static_cast<double>(instrument.units));
+  instrument.attributes.set("price", instrument.price.credits());
+  instrument.attributes.set("node", name);
+  if (!site.empty()) {
+    instrument.attributes.set("site", site);
+  }
+  instruments.push_back(std::move(instrument));
+}
+
 int Listing::cores_for(int wanted, Bytes wanted_memory) const {
   if (wanted_memory.count <= 0 || wanted_memory > memory) {
     return wanted;

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "market/matching/attributes.hpp"
+#include "market/instrument.hpp"
 #include "market/task.hpp"
 
 namespace gridmarket {
@@ -36,6 +36,7 @@ struct Listing {
   /// Bytes a second; 0 if staging takes no time worth planning for.
   double bandwidth = 0;
   Attributes attributes;
+  std::vector<Instrument> instruments;
 
   /// Who may buy; empty is every member.
   std::vector<Party> buyers;
@@ -43,6 +44,9 @@ struct Listing {
   std::vector<Party> kin;
   /// Over all the fields above, so that others can pass the listing on.
   std::string signature;
+
+  /// Lists it, with its `units`, its `price`, this `node` and this `site` among its attributes.
+  void add_instrument(Instrument instrument);
 
   bool sells_to(Party buyer) const;
   bool free_to(Party buyer) const;
@@ -62,7 +66,8 @@ struct Listing {
   std::string_view obstacle(Party buyer, const Demand& demand, const Brief& brief) const;
 
   GRIDMARKET_FIELDS(party, version, name, site, endpoint, keeper, cores, speed, memory, time_limit,
-                    base_price, max_price, latency, bandwidth, attributes, buyers, kin, signature)
+                    base_price, max_price, latency, bandwidth, attributes, instruments, buyers, kin,
+                    signature)
 };
 
 // Every quote needs these.

@@ -16,4 +16,13 @@ struct PowerReading {
   GRIDMARKET_FIELDS(gigahertz, cpu_load, memory, memory_use)
 };
 
+/// The part of a reading that changes, as members gossip it.
+struct Usage {
+  double cpu_load = 0;
+  double memory_use = 0;
+
+  bool operator==(const Usage&) const = default;
+  GRIDMARKET_FIELDS(cpu_load, memory_use)
+};
+
 }  // namespace gridmarket

@@ -117,6 +117,12 @@ NodeSettings read_node_settings(const std::filesystem::path& folder,
   read_place(table, settings);
   read_terms(table, settings);
   read_execution(table, settings);
+  for (formats::Table& instrument : table.tables("instrument")) {
+    settings.instruments.read(instrument);
+    if (settings.instruments.listed.back().attached && settings.backend == Backend::kSlurm) {
+      throw instrument.error("devices", "need the local back end, as Slurm's jobs run elsewhere");
+    }
+  }
   settings.rules = read_market(table.table("market"));
   table.finish();
   return settings;

@@ -12,6 +12,7 @@
 #include "market/rules.hpp"
 #include "nodes/execution/slurm_executor.hpp"
 #include "nodes/network/endpoint.hpp"
+#include "nodes/selling/instruments.hpp"
 
 namespace gridmarket::nodes {
 
@@ -34,6 +35,7 @@ struct NodeSettings {
   /// For each job. Its cores and memory are those that it buys.
   Limits limits;
   std::vector<std::string> sell_to;
+  Instruments instruments;
 
   Price ceiling = Price::from_credits(10);
   std::vector<std::string> buy_from;

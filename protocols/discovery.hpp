@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "market/directory.hpp"
+#include "market/power.hpp"
 
 namespace gridmarket {
 
@@ -28,7 +29,8 @@ struct KeepAlive {
 struct Alive {
   Price price;
   double load = 0;
-  GRIDMARKET_FIELDS(price, load)
+  Usage usage;
+  GRIDMARKET_FIELDS(price, load, usage)
 };
 
 /// From a broker, which then gets the directory now and after every change.

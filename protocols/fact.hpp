@@ -109,7 +109,8 @@ struct PeerChanged {
   /// The listing's base price until a hint comes.
   Price price;
   double load = 0;
-  GRIDMARKET_FIELDS(listing, state, price, load)
+  Usage usage;
+  GRIDMARKET_FIELDS(listing, state, price, load, usage)
 };
 
 /// A new row in the node-state table.

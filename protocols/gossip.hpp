@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "market/listing.hpp"
+#include "market/power.hpp"
 
 namespace gridmarket {
 
@@ -31,7 +32,8 @@ struct PriceHint {
   std::uint64_t serial = 0;
   Price price;
   double load = 0;
-  GRIDMARKET_FIELDS(party, serial, price, load)
+  Usage usage;
+  GRIDMARKET_FIELDS(party, serial, price, load, usage)
 };
 
 struct Gossip {

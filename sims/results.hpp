@@ -38,6 +38,15 @@ struct Payment {
   JobId job{};
 };
 
+/// A line of the schedule log: a task enters a state, as its broker sees it.
+struct ScheduleStep {
+  Time time;
+  /// Among the scenario's tasks.
+  std::uint32_t place = 0;
+  TaskState state = TaskState::kReady;
+  Party resource = kNobody;
+};
+
 /// What faults did to a run.
 struct Harm {
   /// One for each party that each struck.
@@ -54,6 +63,7 @@ struct Results {
   /// In order of time, and empty unless the run was asked to keep them.
   std::vector<PricePoint> prices;
   std::vector<Payment> payments;
+  std::vector<ScheduleStep> steps;
 
   /// All that users paid.
   Money revenue;

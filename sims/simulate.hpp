@@ -25,6 +25,7 @@ struct RunOptions {
   Engine engine = Engine::kDirect;
   bool keep_prices = false;
   bool keep_payments = false;
+  bool keep_steps = false;
   /// Called now and then with the number of tasks that have ended.
   std::function<void(std::size_t)> progress;
   /// Gets each role as it is made, and returns what plays its part: itself, or a wrapper that

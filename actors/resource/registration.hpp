@@ -35,7 +35,9 @@ class Registration {
     if (probe.forgotten) {
       declare(context);
     }
-    context.send(server_, Alive{capacity_.tariff.price(), load});
+    const PowerReading power = capacity_.power();
+    context.send(server_,
+                 Alive{capacity_.tariff.price(), load, {power.cpu_load, power.memory_use}});
   }
 
   /// A server that does not probe the resource may not know of it.

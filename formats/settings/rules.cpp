@@ -85,7 +85,7 @@ void read_parameters(Table table, KapacRules& rules) {
 
 void read_parameters(Table table, ColonyRules& rules) {
   table.read("ants", rules.ants, kEffort);
-  table.read("rounds", rules.rounds, kEffort);
+  table.read("rounds", rules.rounds, {0, kEffort.most});
   table.read("alpha", rules.alpha, {0, 10});
   table.read("beta", rules.beta, {0, 10});
   table.read("evaporation", rules.evaporation, kFraction);

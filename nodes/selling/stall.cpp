@@ -16,6 +16,8 @@ Attributes attributes_of(const Listing& listing, const Machine& machine,
   Attributes attributes;
   attributes.set("name", listing.name);
   attributes.set("processors", static_cast<double>(listing.cores));
+  attributes.set("speed", listing.speed);
+  attributes.set("price", listing.base_price.credits());
   attributes.set("memory", listing.memory);
   attributes.set("disk", std::min(machine.disk, settings.limits.disk));
   for (const auto& [name, text] : {std::pair{"os", machine.system},
@@ -95,6 +97,9 @@ Listing Stall::listing() const {
           Price::from_credits(kHighestPriceFactor * settings.price.credits())),
       .latency = kListedLatency};
   listing.attributes = attributes_of(listing, machine_, settings);
+  for (const Instrument& instrument : settings.instruments.listed) {
+    listing.add_instrument(instrument);
+  }
   name_buyers(listing);
   return listing;
 }

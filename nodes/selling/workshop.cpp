@@ -98,6 +98,7 @@ Job Workshop::job_for(const Work& work, Order order) {
           .limits = limits,
           .outputs = std::move(order.outputs),
           .results = results_of(work.contract),
+          .devices = premises_.settings.instruments.devices_of(work.instruments),
           .live = limits.output};
 }
 

@@ -11,7 +11,24 @@ Recorder::Recorder(const Scenario& scenario, const RunOptions& options) : option
   results_.tasks.resize(scenario.tasks.size());
 }
 
+void Recorder::log_steps(const Fact& fact, Time now) {
+  const auto log = [&](TaskId first, std::uint32_t count, TaskState state, Party resource) {
+    const auto place = static_cast<std::uint32_t>(Scenario::place_of(first));
+    for (std::uint32_t item = 0; item < count; ++item) {
+      results_.steps.push_back({now, place + item, state, resource});
+    }
+  };
+  if (const auto* task = std::get_if<TaskChanged>(&fact)) {
+    log(task->attempt.task, task->count, task->state, task->seller);
+  } else if (const auto* job = std::get_if<Submitted>(&fact)) {
+    log({job->submission.job}, job->submission.count, TaskState::kReady, kNobody);
+  }
+}
+
 void Recorder::note(const Fact& fact, Address role, Time now) {
+  if (options_.keep_steps) {
+    log_steps(fact, now);
+  }
   if (const auto* task = std::get_if<TaskChanged>(&fact)) {
     if (task->outcome != Outcome::kOpen) {
       last_change_ = now;

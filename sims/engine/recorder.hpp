@@ -24,6 +24,7 @@ class Recorder {
   Results take() { return std::move(results_); }
 
  private:
+  void log_steps(const Fact& fact, Time now);
   void end(const TaskChanged& task);
 
   const RunOptions& options_;

@@ -8,7 +8,7 @@ Seat::Seat(World& world, Address address, std::unique_ptr<Role> role, const List
       address_(address),
       random_(random_stream(world.scenario.seed, seat_number(address))),
       machine_(listing != nullptr ? std::make_unique<Machine>(*listing) : nullptr) {
-  journals_ = world.injector != nullptr;
+  journals_ = world.injector != nullptr || world.options.keep_steps;
 }
 
 void Seat::start() {

@@ -32,6 +32,16 @@ void write_prices(std::ostream& out, const Scenario& scenario, const Results& re
   }
 }
 
+void write_schedule(std::ostream& out, const Scenario& scenario, const Results& results) {
+  formats::CsvWriter csv(out);
+  csv.row({"time", "task", "state", "resource"});
+  for (const ScheduleStep& step : results.steps) {
+    csv.seconds(step.time).count(step.place + 1).text(to_string(step.state));
+    csv.text(scenario.name_of(step.resource));
+    csv.end_row();
+  }
+}
+
 void write_ledger(std::ostream& out, const Scenario& scenario, const Results& results) {
   formats::CsvWriter csv(out);
   csv.row({"time", "from", "to", "amount", "task"});

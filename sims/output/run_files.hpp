@@ -11,5 +11,6 @@ namespace gridmarket::sims {
 void write_tasks(std::ostream& out, const Scenario& scenario, const Results& results);
 void write_prices(std::ostream& out, const Scenario& scenario, const Results& results);
 void write_ledger(std::ostream& out, const Scenario& scenario, const Results& results);
+void write_schedule(std::ostream& out, const Scenario& scenario, const Results& results);
 
 }  // namespace gridmarket::sims

@@ -56,6 +56,7 @@ std::optional<Workload> read_scenario(formats::Setting& document, const Catalogu
   const formats::Table market = top.table("market");
   std::vector<formats::Table> sites = top.tables("site");
   std::vector<formats::Table> resources = top.tables("resource");
+  std::vector<formats::Table> instruments = top.tables("instrument");
   std::vector<formats::Table> users = top.tables("user");
   formats::Table workload = top.table("workload");
   std::vector<formats::Table> faults = top.tables("faults");
@@ -74,6 +75,9 @@ std::optional<Workload> read_scenario(formats::Setting& document, const Catalogu
   }
   for (formats::Table& resource : resources) {
     parties.read_resources(resource);
+  }
+  for (formats::Table& instrument : instruments) {
+    parties.read_instrument(instrument);
   }
   parties.note_unused_sites();
   const UserSpec usual = read_usual_user(workload, scenario);

@@ -2,6 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
+#include "formats/settings/instrument.hpp"
 #include "formats/settings/rules.hpp"
 #include "sims/scenario/limits.hpp"
 #include "sims/workload/draws.hpp"
@@ -76,6 +79,20 @@ void Parties::read_resources(formats::Table& table) {
         max_price.value_or(Price{kDefaultPriceRise * listing.base_price.millionths});
     table.check("name", [&] { add_resource(listing, spec); });
   }
+}
+
+void Parties::read_instrument(formats::Table& table) {
+  std::string name = scenario_.resources.front().listing->name;
+  table.read("resource", name);
+  const auto host = std::ranges::find(scenario_.resources, name,
+                                      [](const ResourceSpec& spec) { return spec.listing->name; });
+  if (host == scenario_.resources.end()) {
+    throw table.error("resource", fmt::format("no resource is named '{:.80}'", name));
+  }
+  Listing listing = *host->listing;
+  Instrument instrument = formats::read_instrument(table, listing.instruments);
+  table.check("attributes", [&] { listing.add_instrument(std::move(instrument)); });
+  host->listing = std::make_shared<const Listing>(std::move(listing));
 }
 
 void Parties::read_users(formats::Table& table, UserSpec user) {

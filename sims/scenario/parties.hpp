@@ -20,6 +20,8 @@ class Parties {
   /// Sites come before the resources that name them.
   void read_site(formats::Table& table);
   void read_resources(formats::Table& table);
+  /// After the resources, one of which keeps its calendar.
+  void read_instrument(formats::Table& table);
   /// What the table leaves out comes from `user`.
   void read_users(formats::Table& table, UserSpec user);
 

@@ -83,7 +83,7 @@ class GossipServer final : public Role {
       return;
     }
     enter({fact.listing, fact.state});
-    prices_.restore({party, 0, fact.price, fact.load});
+    prices_.restore({party, 0, fact.price, fact.load, fact.usage});
   }
 
   void on(const Subscribe& /*subscribe*/, Address broker, Context& context) {
@@ -105,9 +105,12 @@ class GossipServer final : public Role {
 
   void on(const Alive& alive, Address from, Context& context) {
     const PriceHint last = prices_.of(self_);
-    if (from.party == self_ && (alive.price != last.price || alive.load != last.load)) {
+    const Usage usage = worth_telling(last.usage, alive.usage) ? alive.usage : last.usage;
+    if (from.party == self_ &&
+        (alive.price != last.price || alive.load != last.load || usage != last.usage)) {
       const auto serial = static_cast<std::uint64_t>(context.now().time_since_epoch().count());
-      weigh({self_, std::max(serial, last.serial + 1), alive.price, alive.load}, self_, context);
+      weigh({self_, std::max(serial, last.serial + 1), alive.price, alive.load, usage}, self_,
+            context);
     }
   }
 
@@ -408,7 +411,7 @@ class GossipServer final : public Role {
   void record(Party party, Context& context) const {
     const Rumour known = roll_.find(party);
     const PriceHint hint = prices_.of(party);
-    context.record(PeerChanged{known.listing, known.state, hint.price, hint.load});
+    context.record(PeerChanged{known.listing, known.state, hint.price, hint.load, hint.usage});
   }
 
   void weigh(const PriceHint& hint, Party teller, Context& context) {

@@ -8,8 +8,15 @@ namespace {
 
 /// In a larger grid a hint goes one hop, since passing on everyone's would cost each node N.
 constexpr std::size_t kMaxRollForHints = 512;
+/// A smaller change in a share is noise.
+constexpr double kLeastUsageNews = 0.05;
 
 }  // namespace
+
+bool worth_telling(const Usage& told, const Usage& present) {
+  return told == Usage{} || std::abs(present.cpu_load - told.cpu_load) >= kLeastUsageNews ||
+         std::abs(present.memory_use - told.memory_use) >= kLeastUsageNews;
+}
 
 PriceHint PriceBoard::of(Party party) const {
   if (const PriceHint* hint = find_in(hints_, party)) {
@@ -30,14 +37,15 @@ bool PriceBoard::weigh(const PriceHint& hint, Party teller) {
   const bool relaying = roll_.size() <= kMaxRollForHints;
   const bool credible =
       hint.party == teller ? hint.serial != known.serial : relaying && hint.serial > known.serial;
-  if (!credible || !std::isfinite(hint.load) || !roll_.find(hint.party).listing) {
+  if (!credible || !std::isfinite(hint.load + hint.usage.cpu_load + hint.usage.memory_use) ||
+      !roll_.find(hint.party).listing) {
     return false;
   }
   hints_[hint.party] = hint;
   if (relaying) {
     fresh_.insert(hint.party);
   }
-  return hint.price != known.price;
+  return hint.price != known.price || hint.usage != known.usage;
 }
 
 void PriceBoard::attach_fresh(Gossip& gossip) {

@@ -7,6 +7,8 @@
 
 namespace gridmarket {
 
+bool worth_telling(const Usage& told, const Usage& present);
+
 class PriceBoard {
  public:
   explicit PriceBoard(const Roll& roll) : roll_(roll) {}
