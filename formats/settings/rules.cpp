@@ -102,6 +102,10 @@ Rules read_rules(Table& table, Rules inherited, const Catalogue& catalogue) {
     table.check("preset", [&] { apply_preset(rules, folded(rules.preset)); });
   }
   for (const auto& [key, value] : kPresetSlots) {
+    // On arrival no requests compete, so an auction that is only inherited lapses.
+    if (key == "auction" && rules.binding == "on-arrival") {
+      rules.auction = "none";
+    }
     read_slot(table, key, rules.*value, catalogue);
   }
   read_slot(table, "aggregation", rules.aggregation, catalogue);

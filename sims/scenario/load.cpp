@@ -30,7 +30,8 @@ formats::Setting read_scenario_file(const std::filesystem::path& file) {
 
 std::shared_ptr<const Rules> read_market(formats::Table table, bool faulty,
                                          const Catalogue& catalogue) {
-  const Rules defaults{.lease = faulty ? kLeaseUnderFaults : Duration{}};
+  Rules defaults{.lease = faulty ? kLeaseUnderFaults : Duration{}};
+  apply_preset(defaults, "late-binding");
   Rules rules = formats::read_rules(table, defaults, catalogue);
   table.finish();
   return std::make_shared<const Rules>(std::move(rules));

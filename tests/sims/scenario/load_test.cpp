@@ -83,6 +83,13 @@ TEST_CASE_FIXTURE(TwoSites, "a scenario's parties inherit what they do not set")
   CHECK(scenario.tasks.size() == 30);
 }
 
+TEST_CASE_FIXTURE(TwoSites, "without a preset, the slots that are not set are late binding's") {
+  CHECK(source.outline().rules->binding == "late");
+  CHECK(source.outline().rules->auction == "first-price");
+  CHECK(with({"market.binding=on-arrival"}).rules->auction == "none");
+  CHECK(with({"user.lab.binding=on-arrival"}).users[0].rules->auction == "none");
+}
+
 TEST_CASE_FIXTURE(TwoSites, "a preset refills the market's slots, and a set slot wins over it") {
   const Scenario scenario = with({"market.pricing=price * 2", "market.preset=nimrodg"});
   CHECK(scenario.rules->pricing == "price * 2");
