@@ -101,6 +101,10 @@ Reason Directory::why_none(Party buyer, const Submission& job) const {
       const std::string_view own = listing->obstacle(buyer, job.demand, without_requirement);
       const bool allowed =
           brief.sellers.empty() || std::ranges::count(brief.sellers, listing->party) > 0;
+      if (allowed && !listing->outage.empty() && listing->sells_to(buyer)) {
+        return because(Cause::kSellersDown,
+                       fmt::format("{} runs nothing for now: {}", listing->name, listing->outage));
+      }
       if (own.empty()) {
         large_enough.push_back(&listing->attributes);
       } else if (allowed && listing->cores > widest) {

@@ -30,6 +30,13 @@ std::string_view Listing::obstacle(Party buyer, const Demand& demand, const Brie
   if (cores == 0 || !sells_to(buyer)) {
     return "sells cores to this buyer";
   }
+  if (!punctual && demand.deadline != kNever) {
+    return "can promise a deadline";
+  }
+  if (widest_task > 0 && widest_task < cores &&
+      cores_for(demand.cores, brief.memory) > widest_task) {
+    return "has that many cores and that much memory on one machine";
+  }
   if (demand.cores > cores) {
     return "has that many cores";
   }

@@ -23,6 +23,12 @@ struct Listing {
   Party keeper = kNobody;
 
   int cores = 0;
+  /// The most cores of one task, where they lie on several machines; 0 is all.
+  int widest_task = 0;
+  /// Whether work starts when it is given cores, as a deadline or a booking needs.
+  bool punctual = true;
+  /// Why it has no cores for now, or empty.
+  std::string outage;
   double speed = 1;
   /// For sale with the cores; 0 is not counted.
   Bytes memory;
@@ -65,9 +71,9 @@ struct Listing {
   /// What rules this resource out for a task whatever its load, or empty.
   std::string_view obstacle(Party buyer, const Demand& demand, const Brief& brief) const;
 
-  GRIDMARKET_FIELDS(party, version, name, site, endpoint, keeper, cores, speed, memory, time_limit,
-                    base_price, max_price, latency, bandwidth, attributes, instruments, buyers, kin,
-                    signature)
+  GRIDMARKET_FIELDS(party, version, name, site, endpoint, keeper, cores, widest_task, punctual,
+                    outage, speed, memory, time_limit, base_price, max_price, latency, bandwidth,
+                    attributes, instruments, buyers, kin, signature)
 };
 
 // Every quote needs these.

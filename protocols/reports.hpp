@@ -68,6 +68,8 @@ struct States {
 struct Readings {
   double cpu_load = 0;
   double memory_use = 0;
+  /// Of cores that serve others besides the market, as a cluster's do.
+  double shared_load = 0;
 };
 
 }  // namespace gridmarket

@@ -32,6 +32,8 @@ const std::vector<const Listing*>& Desk::draw(Job& job, std::size_t count, Conte
     if (reason.cause == Cause::kNoMatch) {
       docket.give_up(job, Outcome::kUnplaced, reason, context);
     } else {
+      // The first explanation of a cause stands, and this one may name the seller's trouble.
+      docket.explain(job, reason, context);
       keep_waiting(job, reason.cause, context);
     }
   } else if (now > last_chance(job)) {

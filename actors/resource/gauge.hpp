@@ -22,8 +22,11 @@ class Gauge {
   void take(const Readings& readings) {
     power_.cpu_load = readings.cpu_load;
     power_.memory_use = readings.memory_use;
+    shared_load_ = readings.shared_load;
     measured_ = true;
   }
+
+  double shared_load() const { return shared_load_; }
 
   /// In the model, the listing's attributes give the owner's own use, and tasks fill the rest in
   /// proportion to the load.
@@ -39,6 +42,7 @@ class Gauge {
 
  private:
   PowerReading power_;
+  double shared_load_ = 0;
   bool measured_ = false;
 };
 

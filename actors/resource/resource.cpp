@@ -190,8 +190,10 @@ class Resource final : public Role {
     reprice(true, context);
   }
 
-  void on(const Readings& readings, Address /*host*/, Context& /*context*/) {
+  void on(const Readings& readings, Address /*host*/, Context& context) {
+    const double before = load();
     capacity_.gauge.take(readings);
+    reprice(load() != before, context);
   }
 
   void on(const Drain& /*drain*/, Address /*owner*/, Context& context) {
@@ -335,8 +337,10 @@ class Resource final : public Role {
   /// Work that is only called ahead is no load.
   double load() const {
     const Schedule& schedule = *capacity_.schedule;
-    return lookahead_ > Duration{} ? static_cast<double>(running_cores_) / schedule.cores()
-                                   : schedule.load();
+    const double own = lookahead_ > Duration{}
+                           ? static_cast<double>(running_cores_) / schedule.cores()
+                           : schedule.load();
+    return std::max(own, capacity_.gauge.shared_load());
   }
 
   void reprice(bool wanted, Context& context) {
