@@ -20,14 +20,14 @@ struct JobsOptions {
   std::optional<std::string> id;
 };
 
-const std::vector<std::string> kStepColumns{"time", "state", "node"};
+const std::vector<std::string> kStepColumns{"time", "state", "node", "reason"};
 
 Cell name_or_nothing(const std::string& name) {
   return name.empty() ? Cell{} : Cell{name};
 }
 
 std::vector<Cell> cells_of(const nodes::StepRow& step) {
-  return {step.time, std::string(to_string(step.state)), name_or_nothing(step.node)};
+  return {step.time, std::string(to_string(step.state)), name_or_nothing(step.node), step.reason};
 }
 
 std::vector<Cell> cells_of(const nodes::JobRow& row) {

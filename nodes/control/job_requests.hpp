@@ -51,7 +51,8 @@ struct StepRow {
   Time time;
   TaskState state = TaskState::kReady;
   std::string node;
-  GRIDMARKET_FIELDS(time, state, node)
+  std::string reason;
+  GRIDMARKET_FIELDS(time, state, node, reason)
 };
 
 /// A task, a run of items that are alike, or a whole array.

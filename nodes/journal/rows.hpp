@@ -22,7 +22,9 @@ struct Step {
   Time time;
   TaskState state = TaskState::kReady;
   Party seller = kNobody;
-  GRIDMARKET_FIELDS(time, state, seller)
+  /// Why the attempt before was lost, in a step back to kReady.
+  Reason reason;
+  GRIDMARKET_FIELDS(time, state, seller, reason)
 };
 
 struct StoredTask {

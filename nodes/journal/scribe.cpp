@@ -41,7 +41,8 @@ class Scribe::Desk {
   void file(const TaskChanged& fact) {
     TaskUpdate& update = tasks_[fact.attempt.task];
     update.latest = &fact;
-    update.steps.bytes += encode(Step{current_->time, fact.state, fact.seller});
+    const Reason reason = fact.state == TaskState::kReady ? fact.execution.reason : Reason{};
+    update.steps.bytes += encode(Step{current_->time, fact.state, fact.seller, reason});
   }
   void file(const JobEnded& fact) {
     end_job_.with(fact.job, current_->time).run();
