@@ -73,8 +73,8 @@ void read_execution(formats::Table& table, NodeSettings& settings) {
     }
     settings.readable.push_back(folder);
   }
+  table.find("partition", settings.slurm.partition);
   formats::Table slurm = table.table("slurm");
-  slurm.find("partition", settings.slurm.partition);
   slurm.find("reservation", settings.slurm.reservation);
   slurm.find("options", settings.slurm.options);
   slurm.find("linger", settings.slurm.linger);

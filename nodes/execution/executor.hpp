@@ -21,6 +21,8 @@ struct Capacity {
   double load = 0;
   /// Whether a job starts as soon as it is given cores, as a deadline or a reservation needs.
   bool backs_promises = false;
+  /// Why it runs nothing for now, or empty.
+  std::string outage;
 };
 
 /// Called from the executor's threads, one call at a time and in order for each job. They may call
@@ -52,6 +54,8 @@ class Executor {
 struct Trouble {
   std::string cause;
   std::string remedy;
+  /// The settings are wrong, so waiting will not help.
+  bool is_mistake = false;
 };
 
 }  // namespace gridmarket::nodes

@@ -89,7 +89,7 @@ class SlurmExecutor final : public Executor {
 
   Capacity capacity() const override {
     const Lock lock(mutex_);
-    return trouble_ ? Capacity{} : capacity_of(partition_, book_.idle_cores());
+    return trouble_ ? Capacity{.outage = *trouble_} : capacity_of(partition_, book_.idle_cores());
   }
 
  private:

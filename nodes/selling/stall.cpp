@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "market/input_error.hpp"
 #include "nodes/execution/local_executor.hpp"
 #include "nodes/log.hpp"
 
@@ -41,6 +42,17 @@ Bytes memory_for_sale(int cores, int of_cores, Bytes of_memory) {
   return cores >= of_cores ? of_memory : Bytes{of_memory.count / of_cores * cores};
 }
 
+/// A Slurm that is down may come back, so only a mistake stops the node.
+void vet_slurm(const SlurmSettings& slurm) {
+  const std::optional<Trouble> trouble = check_slurm(slurm);
+  if (trouble && trouble->is_mistake) {
+    throw InputError(trouble->cause);
+  }
+  if (trouble) {
+    log_warning(fmt::format("Slurm takes no jobs: {}; {}", trouble->cause, trouble->remedy));
+  }
+}
+
 }  // namespace
 
 SandboxSettings sandbox_settings_for(const std::filesystem::path& folder,
@@ -62,9 +74,7 @@ Stall::Stall(const Premises& premises, JobEvents events)
     log_warning("the sandbox is off: a job can do whatever this user can");
   }
   if (settings.backend == Backend::kSlurm) {
-    if (const auto trouble = check_slurm(settings.slurm)) {
-      log_warning(fmt::format("Slurm takes no jobs: {}. {}", trouble->cause, trouble->remedy));
-    }
+    vet_slurm(settings.slurm);
     executor_ = make_slurm_executor(settings.slurm, sandbox, std::move(events));
     return;
   }
@@ -79,11 +89,16 @@ Stall::Stall(const Premises& premises, JobEvents events)
   executor_ = make_local_executor(sandbox, cores, std::move(events));
 }
 
-Listing Stall::listing() const {
+double Stall::shared_load() const {
+  return premises_.settings.backend == Backend::kSlurm ? executor_->capacity().load : 0;
+}
+
+Listing Stall::listing() {
   const NodeSettings& settings = premises_.settings;
   const Capacity capacity = executor_->capacity();
   const int cores = std::min(capacity.cores, settings.cores.value_or(capacity.cores));
   const int all_cores = settings.backend == Backend::kSlurm ? capacity.cores : machine_.cores;
+  most_cores_ = std::max(most_cores_, cores);
   Listing listing{
       .party = premises_.self,
       .name = premises_.name_of(premises_.self),
@@ -96,6 +111,10 @@ Listing Stall::listing() const {
       .max_price = settings.max_price.value_or(
           Price::from_credits(kHighestPriceFactor * settings.price.credits())),
       .latency = kListedLatency};
+  listing.widest_task = capacity.widest_job;
+  // The resource plans with the most cores that it ever had.
+  listing.punctual = capacity.backs_promises && cores == most_cores_;
+  listing.outage = capacity.outage;
   listing.attributes = attributes_of(listing, machine_, settings);
   for (const Instrument& instrument : settings.instruments.listed) {
     listing.add_instrument(instrument);

@@ -16,8 +16,10 @@ class Stall {
   Stall(const Premises& premises, JobEvents events);
 
   Executor& executor() { return *executor_; }
-  /// As the settings, the back end and the roster now have it. Any thread may call it.
-  Listing listing() const;
+  /// As the settings, the back end and the roster now have it. One thread at a time.
+  Listing listing();
+  /// The share in use of a back end that others use too.
+  double shared_load() const;
   /// No job runs, and no event comes, after this.
   void close() { executor_.reset(); }
 
@@ -27,6 +29,7 @@ class Stall {
   const Premises& premises_;
   Machine machine_;
   bool owner_only_ = false;
+  int most_cores_ = 0;
   std::unique_ptr<Executor> executor_;
 };
 

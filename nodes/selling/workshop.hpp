@@ -16,6 +16,7 @@ class Workshop {
   /// The listing for the resource, if it differs from the last one given. Throws InputError.
   std::shared_ptr<const Listing> relist();
   std::shared_ptr<const Listing> listing() const;
+  double shared_load() const { return stall_.shared_load(); }
 
   /// Each start is answered by one WorkEnded.
   void start(const Work& work);

@@ -14,7 +14,7 @@ std::optional<Trouble> check_slurm(const SlurmSettings& slurm) {
     cluster.rehearse({1, kAllocationMemoryMargin, 1min}, partition);
     return std::nullopt;
   } catch (const InputError& error) {
-    return Trouble{error.what(), "name a partition that `sinfo` lists"};
+    return Trouble{error.what(), "name a partition that `sinfo` lists", true};
   } catch (const std::system_error& error) {
     return Trouble{error.what(), "put Slurm's commands on the PATH: sudo apt install slurm-client"};
   } catch (const std::exception& error) {
