@@ -25,6 +25,8 @@ struct Option {
   std::string value;
   std::string help;
   Target target;
+
+  bool is_named() const { return name.starts_with('-'); }
 };
 
 struct Command {
@@ -34,6 +36,13 @@ struct Command {
   std::vector<Option> options;
   /// Returns the exit code. It owns what the options point to.
   std::function<int()> run;
+  /// For gridmarket's own use, and so left out of help, suggestions and the manual.
+  bool hidden = false;
 };
+
+inline std::vector<Command> for_people(std::vector<Command> commands) {
+  std::erase_if(commands, std::mem_fn(&Command::hidden));
+  return commands;
+}
 
 }  // namespace gridmarket::cli

@@ -46,7 +46,7 @@ std::vector<std::string_view> names_of(const std::vector<Named>& all) {
 std::vector<std::string>* trailing_list(const Command& command) {
   for (const Option& option : command.options) {
     auto* const* list = std::get_if<std::vector<std::string>*>(&option.target);
-    if (list != nullptr && !option.name.starts_with('-')) {
+    if (list != nullptr && !option.is_named()) {
       return *list;
     }
   }
@@ -97,12 +97,12 @@ void print_overview(std::FILE* stream, const std::vector<Command>& commands) {
 
 int dispatch(const std::vector<Command>& commands, int argc, char** argv) {
   if (argc < 2) {
-    print_overview(stderr, commands);
+    print_overview(stderr, for_people(commands));
     return kBadInput;
   }
   const std::string_view name = argv[1];
   if (name == "--help" || name == "-h" || name == "help") {
-    print_overview(stdout, commands);
+    print_overview(stdout, for_people(commands));
     return kSuccess;
   }
   if (name == "--version") {
@@ -111,7 +111,7 @@ int dispatch(const std::vector<Command>& commands, int argc, char** argv) {
   }
   const auto command = std::ranges::find(commands, name, &Command::name);
   if (command == commands.end()) {
-    throw unknown("command", name, names_of(commands));
+    throw unknown("command", name, names_of(for_people(commands)));
   }
   return parse_and_run(*command, argc - 1, argv + 1);
 }

@@ -28,6 +28,8 @@ Command prices_command();
 Command balance_command();
 Command ledger_command();
 Command credit_command();
+Command doctor_command();
+Command manual_command();
 Command slurm_step_command();
 
 /// In the order that help shows them.

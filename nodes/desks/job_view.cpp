@@ -147,7 +147,8 @@ std::vector<StepRow> JobView::history(std::uint32_t item) const {
   std::vector<StepRow> steps{{job_.submission.time, TaskState::kReady}};
   if (const auto stored = premises_.records.task({id(), item})) {
     for (const Step& step : stored->history) {
-      steps.push_back({step.time, step.state, premises_.name_of(step.seller), to_string(step.reason)});
+      steps.push_back(
+          {step.time, step.state, premises_.name_of(step.seller), to_string(step.reason)});
     }
   }
   return steps;
