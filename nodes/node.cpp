@@ -121,6 +121,9 @@ void Node::tell(RoleKind role, Message message) {
 void Node::receive(const Delivery& delivery) {
   for (Envelope& envelope :
        read_envelopes(delivery.bytes, delivery.from, premises.self, delivery.shift)) {
+    if (!cast_.await_room(envelope.to.role)) {
+      return;
+    }
     // Trade that cannot be recorded is not begun.
     if (!journal.failing() || envelope.to.role == RoleKind::kInformationServer) {
       deliver(std::move(envelope));

@@ -63,8 +63,8 @@ void Bulletin::announce(JobId job) {
 }
 
 void Bulletin::pass_on(Party seller, const Printed& printed) {
-  each_subscriber(printed.attempt.task.job, [&](Subscription& subscription) {
-    if (subscription.item_ == printed.attempt.task.item && subscription.seller_ == seller) {
+  each_subscriber(printed.peek.attempt.task.job, [&](Subscription& subscription) {
+    if (subscription.item_ == printed.peek.attempt.task.item && subscription.seller_ == seller) {
       subscription.printed_ = printed;
       subscription.wake();
     }

@@ -49,12 +49,12 @@ void Collector::receive(Envelope&& envelope) {
   if (parcels_in(envelope).empty()) {
     to_broker_(std::move(envelope));
   } else {
-    errands_.run([this, envelope] { collect(envelope); });
+    errands_.offer([this, envelope] { collect(envelope); });
   }
 }
 
 void Collector::note_fetching(Party seller, const Fetching& note) {
-  errands_.run([this, seller, note] {
+  errands_.offer([this, seller, note] {
     journal_.flush();
     if (standing_of(note.attempt, seller) == Standing::kOpen) {
       tell_broker(note.attempt, note.finished ? TaskState::kActive : TaskState::kStageIn);

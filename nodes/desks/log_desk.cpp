@@ -71,7 +71,7 @@ class TaskLog {
   /// Returns whether to go on.
   bool look(const TaskChanged& task, Bulletin::Subscription& news, bool follow, Time last) {
     const std::optional<Printed> printed = news.take_printed(task.seller);
-    const bool heard = printed && printed->attempt == task.attempt;
+    const bool heard = printed && printed->peek == peek_;
     if (heard && !outrun_) {
       pass_piece(Stream::out, printed->pieces[0], follow);
       pass_piece(Stream::err, printed->pieces[1], follow);

@@ -35,17 +35,18 @@ void Cast::open(const std::vector<RoleRecipe>& recipes) {
   }
 }
 
-std::unique_ptr<Performer> Cast::restored(const RoleRecipe& recipe) const {
+std::unique_ptr<Performer> Cast::restored(const RoleRecipe& recipe) {
   std::unique_ptr<Role> role = recipe.make();
   const auto restore = [&](const Fact& fact) { role->restore(fact); };
   if (recipe.kind == RoleKind::kBroker) {
     backstage_.premises.records.replay_jobs(restore);
   }
   std::ranges::for_each(backstage_.premises.records.standing(), restore);
-  return std::make_unique<RoleHost>(recipe.kind, std::move(role), backstage_);
+  return std::make_unique<RoleHost>(recipe.kind, std::move(role), backstage_, backlog_);
 }
 
-std::unique_ptr<Performer> Cast::restarted(const RoleRecipe& recipe) const {
+std::unique_ptr<Performer> Cast::restarted(const RoleRecipe& recipe) {
+  backlog_.clear(recipe.kind);
   std::this_thread::sleep_for(kRestartPause);
   backstage_.journal.flush();
   recipe.after_failure();
@@ -55,6 +56,7 @@ std::unique_ptr<Performer> Cast::restarted(const RoleRecipe& recipe) const {
 void Cast::post(Envelope&& envelope) {
   const std::shared_lock lock(mutex_);
   if (const auto part = parts_.find(envelope.to.role); part != parts_.end()) {
+    backlog_.add(envelope.to.role);
     troupe_->post(part->second, std::move(envelope));
   }
 }

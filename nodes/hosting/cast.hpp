@@ -25,13 +25,15 @@ class Cast {
   void open(const std::vector<RoleRecipe>& recipes);
   /// Mail for a role that is not on stage is dropped.
   void post(Envelope&& envelope);
+  bool await_room(RoleKind role) { return backlog_.await_room(role); }
   void close();
 
  private:
-  std::unique_ptr<Performer> restored(const RoleRecipe& recipe) const;
-  std::unique_ptr<Performer> restarted(const RoleRecipe& recipe) const;
+  std::unique_ptr<Performer> restored(const RoleRecipe& recipe);
+  std::unique_ptr<Performer> restarted(const RoleRecipe& recipe);
 
   Backstage backstage_;
+  Backlog backlog_;
   std::shared_mutex mutex_;
   std::map<RoleKind, Troupe::Part> parts_;
   std::unique_ptr<Troupe> troupe_;

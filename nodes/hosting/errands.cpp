@@ -7,6 +7,7 @@ namespace {
 
 /// A wait does not count the time that the machine sleeps, so none is long.
 constexpr Duration kLongestErrandWait = 2s;
+constexpr std::size_t kMostOfferedErrands = 1024;
 
 void run_logged(const Errands::Errand& errand) {
   try {
@@ -31,6 +32,14 @@ void Errands::run_at(Time time, Errand errand) {
   lock.unlock();
   if (is_next) {
     changed_.notify_one();
+  }
+}
+
+void Errands::offer(Errand errand) {
+  std::unique_lock lock(mutex_);
+  if (due_.size() < kMostOfferedErrands) {
+    lock.unlock();
+    run(std::move(errand));
   }
 }
 

@@ -24,6 +24,8 @@ class Errands {
 
   void run(Errand errand) { run_at(clock_.now(), std::move(errand)); }
   void run_at(Time time, Errand errand);
+  /// For what a peer asks, and will ask again: dropped if very many errands wait.
+  void offer(Errand errand);
   /// Now, and then `period` after each run.
   void repeat(Duration period, const Errand& errand);
   /// Waits for those that are running, and drops the rest and all later ones.

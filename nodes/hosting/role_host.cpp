@@ -6,10 +6,11 @@
 
 namespace gridmarket::nodes {
 
-RoleHost::RoleHost(RoleKind kind, std::unique_ptr<Role> role, const Backstage& backstage)
+RoleHost::RoleHost(RoleKind kind, std::unique_ptr<Role> role, const Backstage& backstage, Backlog& backlog)
     : address_(std::make_shared<Address>(backstage.premises.self, kind)),
       role_(std::move(role)),
       backstage_(backstage),
+      backlog_(backlog),
       random_(random_stream(unpredictable_number(), 0)) {}
 
 void RoleHost::start() {
@@ -19,6 +20,7 @@ void RoleHost::start() {
 }
 
 void RoleHost::handle(const Envelope& envelope) {
+  backlog_.remove(address_->role);
   now_ = backstage_.premises.clock.now();
   role_->receive(envelope.message, envelope.from, *this);
   pass_on();

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "actors/caf/troupe.hpp"
+#include "nodes/hosting/backlog.hpp"
 #include "nodes/hosting/errands.hpp"
 #include "nodes/hosting/premises.hpp"
 #include "nodes/journal/journal.hpp"
@@ -25,7 +26,8 @@ struct Backstage {
 /// Gathers what a handler does, and passes it on only if the handler returns.
 class RoleHost final : public Performer, private Context {
  public:
-  RoleHost(RoleKind kind, std::unique_ptr<Role> role, const Backstage& backstage);
+  RoleHost(RoleKind kind, std::unique_ptr<Role> role, const Backstage& backstage,
+ Backlog& backlog);
 
   void start() override;
   void handle(const Envelope& envelope) override;
@@ -51,6 +53,7 @@ class RoleHost final : public Performer, private Context {
   std::shared_ptr<const Address> address_;
   std::unique_ptr<Role> role_;
   const Backstage& backstage_;
+  Backlog& backlog_;
   Random random_;
   std::vector<Fact> facts_;
   std::vector<Envelope> mail_;

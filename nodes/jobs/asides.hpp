@@ -13,6 +13,8 @@ struct Peek {
   Attempt attempt;
   /// By Stream.
   std::array<std::uint64_t, 2> offsets{};
+
+  bool operator==(const Peek&) const = default;
   GRIDMARKET_FIELDS(attempt, offsets)
 };
 
@@ -24,11 +26,12 @@ struct StreamPiece {
 };
 
 struct Printed {
-  Attempt attempt;
+  /// What this answers, since several commands may be looking.
+  Peek peek;
   /// By Stream.
   std::array<StreamPiece, 2> pieces;
   bool more = false;
-  GRIDMARKET_FIELDS(attempt, pieces, more)
+  GRIDMARKET_FIELDS(peek, pieces, more)
 };
 
 /// The seller has begun, or has finished, fetching the inputs.

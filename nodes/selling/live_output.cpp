@@ -22,7 +22,7 @@ std::optional<Printed> LiveOutput::answer() {
   if (!waiting_) {
     return std::nullopt;
   }
-  Printed printed{waiting_->attempt};
+  Printed printed{*waiting_};
   for (std::size_t stream = 0; stream < windows_.size(); ++stream) {
     const StreamPiece& window = windows_[stream];
     const std::uint64_t end = window.offset + window.bytes.size();
