@@ -46,7 +46,7 @@ std::optional<std::string> fault_in_job(const Job& job, int widest_job) {
 std::string limit_in_words(Limit limit, const Limits& limits) {
   switch (limit) {
     case Limit::time:
-      return "time limit of " + to_string(limits.time);
+      return "time limit of " + gridmarket::to_string(limits.time);
     case Limit::memory:
       return "memory limit of " + to_string(limits.memory);
     case Limit::processes:

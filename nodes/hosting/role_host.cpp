@@ -6,7 +6,8 @@
 
 namespace gridmarket::nodes {
 
-RoleHost::RoleHost(RoleKind kind, std::unique_ptr<Role> role, const Backstage& backstage, Backlog& backlog)
+RoleHost::RoleHost(RoleKind kind, std::unique_ptr<Role> role, const Backstage& backstage,
+                   Backlog& backlog)
     : address_(std::make_shared<Address>(backstage.premises.self, kind)),
       role_(std::move(role)),
       backstage_(backstage),

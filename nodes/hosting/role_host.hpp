@@ -26,8 +26,7 @@ struct Backstage {
 /// Gathers what a handler does, and passes it on only if the handler returns.
 class RoleHost final : public Performer, private Context {
  public:
-  RoleHost(RoleKind kind, std::unique_ptr<Role> role, const Backstage& backstage,
- Backlog& backlog);
+  RoleHost(RoleKind kind, std::unique_ptr<Role> role, const Backstage& backstage, Backlog& backlog);
 
   void start() override;
   void handle(const Envelope& envelope) override;

@@ -10,7 +10,7 @@
 namespace gridmarket::testing {
 
 TEST_CASE("arrays run and are cancelled through Slurm, and the books agree across a restart" *
-          doctest::skip(!slurm_installed())) {
+          doctest::skip(!slurm_installed() || !sandbox_allowed())) {
   const SlurmCluster cluster;
   Grid grid;
   GridNode& site = grid.add("site", {.cores = 2, .settings = "backend = 'slurm'"});
