@@ -1,9 +1,7 @@
 // How a host makes the roles. Each throws InputError for rules that have no meaning.
 #pragma once
 
-#include <functional>
 #include <memory>
-#include <optional>
 
 #include "actors/role.hpp"
 #include "market/catalogue.hpp"
@@ -23,8 +21,21 @@ struct Charter {
   bool buys_and_sells = false;
 };
 
-/// Yields a user's jobs in the order of their times and IDs.
-using Agenda = std::function<std::optional<Submission>()>;
+/// When a user submits a job; kNever after its last.
+struct Appointment {
+  Time time = kNever;
+  JobId job{};
+};
+
+/// The jobs of any number of users.
+class Agenda {
+ public:
+  virtual ~Agenda() = default;
+
+  virtual Submission submission(JobId job) const = 0;
+  /// The next job of the same user.
+  virtual Appointment after(JobId job) const = 0;
+};
 
 struct Means {
   /// All that the broker may ever spend.
@@ -33,7 +44,7 @@ struct Means {
   Price ceiling = Price::unlimited();
 };
 
-std::unique_ptr<Role> make_user(const Charter& charter, Agenda agenda);
+std::unique_ptr<Role> make_user(const Charter& charter, std::shared_ptr<const Agenda> agenda, Appointment first);
 
 std::unique_ptr<Role> make_broker(const Charter& charter, Means means, const Catalogue& catalogue);
 

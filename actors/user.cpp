@@ -6,11 +6,11 @@ namespace {
 
 class User final : public Role {
  public:
-  User(const Charter& charter, Agenda agenda)
+  User(const Charter& charter, std::shared_ptr<const Agenda> agenda, Appointment first)
       : party_(charter.party),
         informant_(charter.informant),
         agenda_(std::move(agenda)),
-        next_(agenda_()) {}
+        next_(first) {}
 
   void start(Context& context) override { submit_due(context); }
   void receive(const Message& message, Address from, Context& context) override {
@@ -26,19 +26,18 @@ class User final : public Role {
 
  private:
   void submit_due(Context& context) {
-    while (next_ && next_->time <= context.now()) {
-      context.send(broker_of(party_), Submit{std::move(*next_)});
+    for (; next_.time <= context.now(); next_ = agenda_->after(next_.job)) {
+      context.send(broker_of(party_), Submit{agenda_->submission(next_.job)});
       ++open_jobs_;
-      next_ = agenda_();
     }
-    if (next_) {
-      context.wake(next_->time, {Alarm::kArrival});
+    if (next_.time != kNever) {
+      context.wake(next_.time, {Alarm::kArrival});
     }
     quit_if_done(context);
   }
 
   void quit_if_done(Context& context) const {
-    if (!next_ && open_jobs_ == 0) {
+    if (next_.time == kNever && open_jobs_ == 0) {
       context.send(information_server_of(informant_), Quit{});
       context.record(Left{});
     }
@@ -46,15 +45,15 @@ class User final : public Role {
 
   Party party_;
   Party informant_;
-  Agenda agenda_;
-  std::optional<Submission> next_;
+  std::shared_ptr<const Agenda> agenda_;
+  Appointment next_;
   std::size_t open_jobs_ = 0;
 };
 
 }  // namespace
 
-std::unique_ptr<Role> make_user(const Charter& charter, Agenda agenda) {
-  return std::make_unique<User>(charter, std::move(agenda));
+std::unique_ptr<Role> make_user(const Charter& charter, std::shared_ptr<const Agenda> agenda, Appointment first) {
+  return std::make_unique<User>(charter, std::move(agenda), first);
 }
 
 }  // namespace gridmarket

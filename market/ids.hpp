@@ -5,6 +5,7 @@
 
 #include <compare>
 #include <cstdint>
+#include <memory>
 #include <string>
 
 #include "market/fields.hpp"
@@ -84,6 +85,16 @@ template <class Id, class Value>
 Value* find_in(IdMap<Id, Value>& map, const Id& id) {
   const auto entry = map.find(id);
   return entry == map.end() ? nullptr : &entry.value();
+}
+
+/// A table of large values. They stay in place, and a new one reuses memory that is still cached.
+template <class Id, class Value>
+using BoxMap = IdMap<Id, std::unique_ptr<Value>>;
+
+template <class Id, class Value>
+Value* find_in(BoxMap<Id, Value>& map, const Id& id) {
+  const auto entry = map.find(id);
+  return entry == map.end() ? nullptr : entry->second.get();
 }
 
 template <class Id, class Value>

@@ -56,7 +56,7 @@ void Docket::recall(const TaskChanged& fact) {
         job->demand().open_ended() ? std::min(first_minute, fact.allowance) : fact.allowance;
     earmark(*job, fact.allowance, +1);
     purse_.recall_hold(fact.seller, hold);
-    dispatched_[fact.attempt.task] = {fact, hold};
+    dispatched_[fact.attempt.task] = std::make_unique<Dispatch>(Dispatch{fact, hold});
   }
 }
 
@@ -68,11 +68,6 @@ Job* Docket::open(const Submission& submission, Context& context) {
   context.journal(Submitted{submission});
   entry.value() = std::make_unique<Job>(submission);
   return entry.value().get();
-}
-
-Job* Docket::find(JobId job) {
-  const auto* entry = find_in(jobs_, job);
-  return entry != nullptr ? entry->get() : nullptr;
 }
 
 Job* Docket::find_waiting(JobId job) {
@@ -143,8 +138,8 @@ void Docket::offer(Job& job, const Listing& seller, const Terms& terms, Context&
 
   context.send(resource_of(seller.party), offer_of(job, task));
   const TaskId id = task.attempt.task;
-  dispatched_[id] = {std::move(task), terms.hold, context.now(),
-                     seller.run_limit(demand, context.now())};
+  dispatched_[id] = std::make_unique<Dispatch>(Dispatch{std::move(task), terms.hold, context.now(),
+                     seller.run_limit(demand, context.now())});
 }
 
 void Docket::repeat_offer(const Dispatch& dispatch, Context& context) {

@@ -46,7 +46,7 @@ class Docket {
   /// Null if the job is known already.
   Job* open(const Submission& submission, Context& context);
   /// Null once the job has ended. Any step that ends a task may end its job.
-  Job* find(JobId job);
+  Job* find(JobId job) { return find_in(jobs_, job); }
   /// The job, if it has tasks to place.
   Job* find_waiting(JobId job);
   /// Oldest first.
@@ -83,8 +83,8 @@ class Docket {
 
   Party party_;
   Purse& purse_;
-  IdMap<JobId, std::unique_ptr<Job>> jobs_;
-  IdMap<TaskId, Dispatch> dispatched_;
+  BoxMap<JobId, Job> jobs_;
+  BoxMap<TaskId, Dispatch> dispatched_;
 };
 
 }  // namespace gridmarket

@@ -17,7 +17,7 @@ Lease lease_of(const Contract& contract) {
 }  // namespace
 
 void Contracts::recall(const ContractOpened& fact) {
-  contracts_[fact.contract] = {.work = {fact.contract, fact.cores}, .price = fact.price};
+  contracts_[fact.contract] = std::make_unique<Contract>(Contract{.work = {fact.contract, fact.cores}, .price = fact.price});
 }
 
 void Contracts::recall(const ContractEnded& fact) {
@@ -54,7 +54,7 @@ void Contracts::open(Contract contract, Context& context) {
   const ContractId id = contract.work.contract;
   till_.hold(id.buyer, contract.hold);
   context.journal(ContractOpened{id, contract.work.cores, contract.price});
-  contracts_.emplace(id, std::move(contract));
+  contracts_.emplace(id, std::make_unique<Contract>(std::move(contract)));
 }
 
 void Contracts::end(Contract& contract, Execution execution, Context& context) {

@@ -53,7 +53,7 @@ class Contracts {
 
  private:
   Till& till_;
-  IdMap<ContractId, Contract> contracts_;
+  BoxMap<ContractId, Contract> contracts_;
 
   /// Only where messages can repeat. Two generations, of which the older is dropped in turn.
   bool remembers_;

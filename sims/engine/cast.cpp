@@ -4,42 +4,11 @@
 
 #include "actors/information/information_server.hpp"
 #include "actors/roles.hpp"
+#include "sims/engine/timetable.hpp"
 #include "sims/faults/frail_host.hpp"
 
 namespace gridmarket::sims {
 namespace {
-
-Submission submission_of(const Scenario& scenario, std::uint32_t place) {
-  const TaskSpec& task = scenario.tasks[place];
-  const bool unlimited = task.budget > Money{Money::unlimited().thousandths / scenario.array - 1};
-  return {
-      .job = JobId{place + 1},
-      .count = scenario.array,
-      .time = task.submit,
-      .demand = {task.cores, task.estimate, task.deadline, task.bid},
-      .budget = unlimited ? Money::unlimited() : Money{task.budget.thousandths * scenario.array},
-      .retries = scenario.retries,
-      .brief = task.brief};
-}
-
-/// For each user, the place of the first task of each of its jobs.
-std::vector<std::vector<std::uint32_t>> jobs_by_user(const Scenario& scenario) {
-  std::vector<std::vector<std::uint32_t>> places(scenario.users.size());
-  for (std::uint32_t place = 0; place < scenario.tasks.size(); place += scenario.array) {
-    places[scenario.tasks[place].user].push_back(place);
-  }
-  return places;
-}
-
-Agenda agenda_of(const Scenario& scenario, std::vector<std::uint32_t> places) {
-  return [&scenario, places = std::move(places),
-          next = std::size_t{0}]() mutable -> std::optional<Submission> {
-    if (next == places.size()) {
-      return std::nullopt;
-    }
-    return submission_of(scenario, places[next++]);
-  };
-}
 
 class Casting {
  public:
@@ -140,7 +109,7 @@ class Casting {
   }
 
   void cast_users() {
-    auto jobs = jobs_by_user(scenario_);
+    const auto agenda = std::make_shared<const Timetable>(scenario_);
     for (std::size_t place = 0; place < scenario_.users.size(); ++place) {
       const UserSpec& user = scenario_.users[place];
       const Charter charter = charter_of(scenario_.user_party(place), user.rules);
@@ -150,7 +119,7 @@ class Casting {
       // A user is a person, whom no fault strikes.
       seats_.push_back(
           std::make_unique<Seat>(world_, user_of(charter.party),
-                                 make_user(charter, agenda_of(scenario_, std::move(jobs[place])))));
+                                 make_user(charter, agenda, agenda->first(place))));
     }
     for (const auto& [place, time] : scenario_.cancellations) {
       order(time, broker_of(scenario_.user_party(scenario_.tasks[place].user)),

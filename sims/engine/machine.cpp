@@ -6,22 +6,25 @@ namespace gridmarket::sims {
 
 void Machine::start(const Work& work, Duration length, Time now) {
   advance(now);
-  auto [entry, fresh] = runs_.try_emplace(work.contract);
-  Run& run = entry.value();
-  if (fresh) {
-    run = plan(work, length, now);
+  const Run* resumed = paused_.empty() ? nullptr : find_in(paused_, work.contract);
+  running_.push_back(resumed != nullptr ? *resumed : plan(work, length, now));
+  running_.back().end += progress_;
+  if (resumed != nullptr) {
+    paused_.erase(work.contract);
   }
-  run.end += progress_;
-  run.stint = ++stints_;
-  ends_.push({run.end, run.stint, work.contract});
+  if (ordered_) {
+    std::push_heap(running_.begin(), running_.end());
+  }
 }
 
 void Machine::pause(const ContractId& contract, Time now) {
   advance(now);
-  if (Run* run = find_in(runs_, contract)) {
+  const auto run = std::ranges::find(running_, contract, &Run::contract);
+  if (run != running_.end()) {
     run->end -= progress_;
-    ++stale_;
-    run->stint = 0;
+    paused_[contract] = std::exchange(*run, running_.back());
+    running_.pop_back();
+    ordered_ = false;
   }
 }
 
@@ -31,50 +34,43 @@ void Machine::set_pace(double pace, Time now) {
 }
 
 std::optional<WorkEnded> Machine::stop(const ContractId& contract, Time now) {
-  advance(now);
-  const Run* run = find_in(runs_, contract);
+  pause(contract, now);
+  const Run* run = find_in(paused_, contract);
   if (run == nullptr) {
     return std::nullopt;
   }
-  const Duration lacking{std::llrint(run->stint == 0 ? run->end : run->end - progress_)};
-  const Duration ran =
-      std::clamp(run->running + run->stage_out - lacking, Duration{}, run->running);
-  stale_ += run->stint != 0 ? 1 : 0;
+  const Duration lacking{std::llrint(run->end)};
+  const Duration ran = std::clamp(run->running + run->stage_out - lacking, Duration{}, run->running);
   const Period period{std::min(run->started + run->stage_in, now), now};
-  runs_.erase(contract);
+  paused_.erase(contract);
   return WorkEnded{contract, {Ending::kCancelled, 0, period, ran, {Cause::kCancelled}}};
 }
 
 Time Machine::next_end() {
-  for (; stale_ > 0; --stale_, ends_.pop()) {
-    const Run* run = find_in(runs_, ends_.top().contract);
-    if (run != nullptr && run->stint == ends_.top().stint) {
-      break;
-    }
-  }
-  if (ends_.empty()) {
+  if (running_.empty()) {
     return kNever;
   }
-  const double lacking = ends_.top().progress - progress_;
+  if (!std::exchange(ordered_, true)) {
+    std::make_heap(running_.begin(), running_.end());
+  }
+  const double lacking = running_.front().end - progress_;
   const double wait = lacking < 0.5 ? 0 : lacking / pace_;
   return wait < static_cast<double>(kForever.count()) ? updated_ + Duration{std::llrint(wait)}
                                                       : kNever;
 }
 
 WorkEnded Machine::finish(Time now) {
-  const ContractId contract = ends_.top().contract;
-  const auto entry = runs_.find(contract);
-  const Run run = entry->second;
-  ends_.pop();
-  runs_.erase(entry);
+  std::pop_heap(running_.begin(), running_.end());
+  const Run run = running_.back();
+  running_.pop_back();
   const Ending ending = run.cut == Cause::kNone ? Ending::kSucceeded : Ending::kFailed;
   const Period period{run.started + run.stage_in, now - run.stage_out};
-  return {contract, {ending, 0, period, run.running, {run.cut}}};
+  return {run.contract, {ending, 0, period, run.running, {run.cut}}};
 }
 
 Machine::Run Machine::plan(const Work& work, Duration length, Time now) const {
   const Duration needed = at_speed(length, listing_.speed);
-  Run run{.started = now, .running = std::min(needed, work.limit)};
+  Run run{.contract = work.contract, .started = now, .running = std::min(needed, work.limit)};
   run.cut = needed > work.limit ? work.limit_cause : Cause::kNone;
   if (work.brief) {
     run.stage_in = listing_.staging_time(work.brief->input);
@@ -86,7 +82,7 @@ Machine::Run Machine::plan(const Work& work, Duration length, Time now) const {
 }
 
 void Machine::advance(Time now) {
-  if (runs_.empty()) {
+  if (running_.empty()) {
     progress_ = 0;
   } else {
     progress_ += pace_ * static_cast<double>((now - updated_).count());

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <optional>
-#include <queue>
+#include <vector>
 
 #include "actors/role.hpp"
 
@@ -13,7 +13,7 @@ class Machine {
  public:
   explicit Machine(const Listing& listing) : listing_(listing) {}
 
-  bool idle() const { return runs_.empty(); }
+  bool idle() const { return running_.empty() && paused_.empty(); }
 
   /// `length` is the task's true one, which no role knows. Resumes work that is paused.
   void start(const Work& work, Duration length, Time now);
@@ -29,23 +29,19 @@ class Machine {
 
  private:
   struct Run {
+    /// The progress at which it ends; while it is paused, the progress that it lacks.
+    double end = 0;
+    ContractId contract;
     Time started;
     Duration stage_in{};
     Duration running{};
     Duration stage_out{};
     /// What stops it short, if anything.
     Cause cut = Cause::kNone;
-    /// The progress at which it ends; while it is paused, the progress that it lacks.
-    double end = 0;
-    /// Names its entry in `ends_`; 0 while it is paused.
-    std::uint64_t stint = 0;
-  };
-  struct End {
-    double progress = 0;
-    std::uint64_t stint = 0;
-    ContractId contract;
-    bool operator<(const End& other) const {
-      return std::tie(progress, stint) > std::tie(other.progress, other.stint);
+
+    /// Ends later.
+    bool operator<(const Run& other) const {
+      return std::tie(end, started, contract) > std::tie(other.end, other.started, other.contract);
     }
   };
 
@@ -53,11 +49,10 @@ class Machine {
   void advance(Time now);
 
   const Listing& listing_;
-  IdMap<ContractId, Run> runs_;
-  /// With stale entries, which are skipped when they surface.
-  std::priority_queue<End> ends_;
-  std::size_t stale_ = 0;
-  std::uint64_t stints_ = 0;
+  /// A heap, except between a pause and the next `next_end`.
+  std::vector<Run> running_;
+  bool ordered_ = true;
+  IdMap<ContractId, Run> paused_;
   /// The microseconds of work that every running task has been given, as of `updated_`.
   double progress_ = 0;
   double pace_ = 1;

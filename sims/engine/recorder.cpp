@@ -7,8 +7,8 @@ constexpr std::size_t kTasksPerProgressReport = 4096;
 
 }  // namespace
 
-Recorder::Recorder(const Scenario& scenario, const RunOptions& options) : options_(options) {
-  results_.tasks.resize(scenario.tasks.size());
+Recorder::Recorder(const Scenario& scenario, const RunOptions& options) : options_(options), tasks_(scenario.tasks.size()) {
+  results_.tasks.reserve(tasks_);
 }
 
 void Recorder::log_steps(const Fact& fact, Time now) {
@@ -53,6 +53,8 @@ void Recorder::note(const Fact& fact, Address role, Time now) {
 
 void Recorder::end(const TaskChanged& task) {
   const std::size_t first = Scenario::place_of(task.attempt.task);
+  // Growing as tasks end keeps the rows that are being filled in the cache.
+  results_.tasks.resize(std::max(results_.tasks.size(), first + task.count));
   for (std::size_t place = first; place < first + task.count; ++place) {
     results_.tasks[place] = {task.outcome, task.attempts, task.seller,      task.execution.period,
                              task.price,   task.cost,     task.reservation, task.execution.reason};

@@ -18,7 +18,7 @@ class Recorder {
 
   Harm& harm() { return results_.harm; }
 
-  bool all_ended() const { return ended_ == results_.tasks.size(); }
+  bool all_ended() const { return ended_ == tasks_; }
   /// When a task last ended.
   Time last_change() const { return last_change_; }
   Results take() { return std::move(results_); }
@@ -29,6 +29,7 @@ class Recorder {
 
   const RunOptions& options_;
   Results results_;
+  std::size_t tasks_;
   std::size_t ended_ = 0;
   Time last_change_;
 };

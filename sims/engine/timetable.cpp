@@ -1,0 +1,28 @@
+#include "sims/engine/timetable.hpp"
+
+namespace gridmarket::sims {
+
+Timetable::Timetable(const Scenario& scenario)
+    : scenario_(scenario), firsts_(scenario.users.size()), nexts_(scenario.tasks.size()) {
+  for (auto place = static_cast<std::uint32_t>(scenario.tasks.size()); place-- > 0;) {
+    if (place % scenario.array == 0) {
+      const TaskSpec& task = scenario.tasks[place];
+      nexts_[place] = std::exchange(firsts_[task.user], {task.submit, JobId{place + 1}});
+    }
+  }
+}
+
+Submission Timetable::submission(JobId job) const {
+  const TaskSpec& task = scenario_.tasks[Scenario::place_of({job})];
+  const bool unlimited = task.budget > Money{Money::unlimited().thousandths / scenario_.array - 1};
+  return {
+      .job = job,
+      .count = scenario_.array,
+      .time = task.submit,
+      .demand = {task.cores, task.estimate, task.deadline, task.bid},
+      .budget = unlimited ? Money::unlimited() : Money{task.budget.thousandths * scenario_.array},
+      .retries = scenario_.retries,
+      .brief = task.brief};
+}
+
+}  // namespace gridmarket::sims
