@@ -44,7 +44,8 @@ struct Means {
   Price ceiling = Price::unlimited();
 };
 
-std::unique_ptr<Role> make_user(const Charter& charter, std::shared_ptr<const Agenda> agenda, Appointment first);
+std::unique_ptr<Role> make_user(const Charter& charter, std::shared_ptr<const Agenda> agenda,
+                                Appointment first);
 
 std::unique_ptr<Role> make_broker(const Charter& charter, Means means, const Catalogue& catalogue);
 

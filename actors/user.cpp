@@ -52,7 +52,8 @@ class User final : public Role {
 
 }  // namespace
 
-std::unique_ptr<Role> make_user(const Charter& charter, std::shared_ptr<const Agenda> agenda, Appointment first) {
+std::unique_ptr<Role> make_user(const Charter& charter, std::shared_ptr<const Agenda> agenda,
+                                Appointment first) {
   return std::make_unique<User>(charter, std::move(agenda), first);
 }
 

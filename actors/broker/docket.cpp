@@ -139,7 +139,7 @@ void Docket::offer(Job& job, const Listing& seller, const Terms& terms, Context&
   context.send(resource_of(seller.party), offer_of(job, task));
   const TaskId id = task.attempt.task;
   dispatched_[id] = std::make_unique<Dispatch>(Dispatch{std::move(task), terms.hold, context.now(),
-                     seller.run_limit(demand, context.now())});
+                                                        seller.run_limit(demand, context.now())});
 }
 
 void Docket::repeat_offer(const Dispatch& dispatch, Context& context) {

@@ -17,7 +17,8 @@ Lease lease_of(const Contract& contract) {
 }  // namespace
 
 void Contracts::recall(const ContractOpened& fact) {
-  contracts_[fact.contract] = std::make_unique<Contract>(Contract{.work = {fact.contract, fact.cores}, .price = fact.price});
+  contracts_[fact.contract] = std::make_unique<Contract>(
+      Contract{.work = {fact.contract, fact.cores}, .price = fact.price});
 }
 
 void Contracts::recall(const ContractEnded& fact) {

@@ -117,9 +117,8 @@ class Casting {
         return make_broker(charter, {user.funds, user.ceiling}, catalogue);
       });
       // A user is a person, whom no fault strikes.
-      seats_.push_back(
-          std::make_unique<Seat>(world_, user_of(charter.party),
-                                 make_user(charter, agenda, agenda->first(place))));
+      seats_.push_back(std::make_unique<Seat>(world_, user_of(charter.party),
+                                              make_user(charter, agenda, agenda->first(place))));
     }
     for (const auto& [place, time] : scenario_.cancellations) {
       order(time, broker_of(scenario_.user_party(scenario_.tasks[place].user)),

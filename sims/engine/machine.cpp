@@ -40,7 +40,8 @@ std::optional<WorkEnded> Machine::stop(const ContractId& contract, Time now) {
     return std::nullopt;
   }
   const Duration lacking{std::llrint(run->end)};
-  const Duration ran = std::clamp(run->running + run->stage_out - lacking, Duration{}, run->running);
+  const Duration ran =
+      std::clamp(run->running + run->stage_out - lacking, Duration{}, run->running);
   const Period period{std::min(run->started + run->stage_in, now), now};
   paused_.erase(contract);
   return WorkEnded{contract, {Ending::kCancelled, 0, period, ran, {Cause::kCancelled}}};

@@ -7,7 +7,8 @@ constexpr std::size_t kTasksPerProgressReport = 4096;
 
 }  // namespace
 
-Recorder::Recorder(const Scenario& scenario, const RunOptions& options) : options_(options), tasks_(scenario.tasks.size()) {
+Recorder::Recorder(const Scenario& scenario, const RunOptions& options)
+    : options_(options), tasks_(scenario.tasks.size()) {
   results_.tasks.reserve(tasks_);
 }
 
