@@ -1,0 +1,84 @@
+// Obtains one reservation or change: finds a start that suits every part, has each part held, and
+// only then confirms them.
+#pragma once
+
+#include "actors/broker/desk.hpp"
+
+namespace gridmarket {
+
+/// A stock that could serve one of a request's wants.
+struct Supply {
+  std::size_t want = 0;
+  Party seller = kNobody;
+  std::string item;
+  /// The most that would be taken from it.
+  int units = 0;
+};
+
+/// Appends the stocks to ask about a want, or returns why there are not enough.
+Reason find_supplies(const Directory& directory, Party buyer, const Want& want, std::size_t place,
+                     std::vector<Supply>& supplies);
+
+class Negotiation {
+ public:
+  enum class Phase : std::uint8_t { kAsking, kHolding, kHeld, kConfirming, kGranted, kRefused };
+
+  /// `revision` is the reservation's, and is raised by kMostRounds at most.
+  Negotiation(const Desk& desk, ReservationRequest request, const std::vector<Supply>& supplies,
+              std::uint32_t revision);
+  static constexpr std::uint32_t kMostRounds = 32;
+
+  void begin(Context& context);
+  void hear(const Opening& opening, Party seller, Context& context);
+  void hear(const Booked& booked, Party seller, Context& context);
+  /// Repeats what has not been answered, or stops waiting for it.
+  void chase(Context& context);
+
+  /// In kHeld, its owner either confirms or refuses.
+  void confirm(Context& context);
+  void refuse(Reason reason, Context& context);
+
+  Phase phase() const { return phase_; }
+  const ReservationRequest& request() const { return request_; }
+  /// From kHeld on.
+  std::vector<ReservedPart> parts() const;
+  const Reason& refusal() const { return refusal_; }
+  /// After a refusal: when it could start instead, or kNever.
+  Time earliest() const { return earliest_; }
+
+ private:
+  struct Candidate : Supply {
+    bool awaited = false;
+    /// Its refusal is kSellersDown until it has answered.
+    Opening opening;
+    int taken = 0;
+    Slot slot;
+  };
+
+  Candidate* awaited(Party seller, const std::string& item);
+  void enter(Phase phase, Context& context);
+  void send(const Candidate& candidate, Context& context) const;
+  void advance(Context& context);
+  void ask_again(Context& context);
+  void choose(Context& context);
+  std::optional<Duration> choose_for(std::size_t want);
+  Reason why_unusable(std::size_t want) const;
+  void unhold(Context& context) const;
+
+  const Desk& desk_;
+  ReservationRequest request_;
+  std::vector<Candidate> candidates_;
+  Price ceiling_;
+  /// Whether one stock will serve the whole request.
+  bool single_;
+  /// The start that is being tried. Once `refusal_` is set, it is tried only to be suggested.
+  Time start_;
+  std::uint32_t revision_;
+  std::uint32_t rounds_ = 0;
+  Phase phase_ = Phase::kAsking;
+  Time since_;
+  Reason refusal_;
+  Time earliest_ = kNever;
+};
+
+}  // namespace gridmarket

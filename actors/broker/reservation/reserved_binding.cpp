@@ -1,0 +1,183 @@
+// The binding of jobs that name a reservation: their tasks go to its cores as those come free.
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "actors/broker/binding.hpp"
+#include "actors/broker/reservation/portfolio.hpp"
+
+namespace gridmarket {
+namespace {
+
+class ReservedBinding final : public Binding {
+ public:
+  explicit ReservedBinding(Desk& desk) : desk_(desk), portfolio_(desk) {}
+
+  void restore(const Fact& fact) override { replay(portfolio_, fact); }
+
+  void start(Context& context) override {
+    portfolio_.resume(context);
+    for (const TaskId task : desk_.docket.dispatched()) {
+      if (const ReservationId id = desk_.docket.find(task.job)->brief().reservation;
+          id != kNoReservation) {
+        queues_[id].out.push_back(task);
+      }
+    }
+  }
+
+  void place(JobId id, Context& context) override {
+    if (const Job* job = desk_.docket.find_waiting(id)) {
+      const ReservationId reservation = job->brief().reservation;
+      queues_[reservation].jobs.insert(id);
+      feed(reservation, context);
+    }
+  }
+
+  void accepted(JobId /*id*/, Context& /*context*/) override {}
+  void lost(JobId id, Context& context) override { place(id, context); }
+  void drop(JobId /*id*/, Context& /*context*/) override {}
+
+  void refused(JobId id, Party /*seller*/, Cause cause, Context& context) override {
+    Job* job = desk_.docket.find_waiting(id);
+    if (job == nullptr) {
+      return;
+    }
+    if (cause == Cause::kBusy) {
+      queues_[job->brief().reservation].jobs.insert(id);
+      context.wake(context.now() + desk_.rules->retry, {Alarm::kReserved, id});
+    } else {
+      desk_.docket.give_up(*job, Outcome::kUnplaced, {cause}, context);
+    }
+  }
+
+  void ended(const TaskChanged& task, bool ran, Context& context) override {
+    if (queues_.contains(task.reservation)) {
+      if (ran) {
+        portfolio_.note_use(task.reservation, context);
+      }
+      feed(task.reservation, context);
+    }
+  }
+
+  void receive(const Message& message, Address from, Context& context) override {
+    if (const auto* timer = std::get_if<Timer>(&message)) {
+      if (timer->alarm == Alarm::kReserved) {
+        place(timer->job, context);
+        return;
+      }
+      portfolio_.chase(context);
+    } else {
+      deliver(portfolio_, message, from, context);
+    }
+    for (auto next = queues_.begin(); next != queues_.end();) {
+      feed(next++->first, context);
+    }
+  }
+
+ private:
+  struct Queue {
+    std::set<JobId> jobs;
+    /// Tasks that were offered, and may since have ended.
+    std::vector<TaskId> out;
+  };
+
+  void feed(ReservationId id, Context& context) {
+    if (!desk_.directory) {
+      return;
+    }
+    Queue& queue = queues_.at(id);
+    std::erase_if(queue.out, [&](TaskId task) { return desk_.docket.find(task) == nullptr; });
+    const Reservation* reservation = portfolio_.find(id);
+    if (reservation != nullptr && reservation->state < ReservationState::kConfirmed) {
+      return;
+    }
+    while (!queue.jobs.empty()) {
+      Job* job = desk_.docket.find_waiting(*queue.jobs.begin());
+      if (job == nullptr) {
+        queue.jobs.erase(queue.jobs.begin());
+      } else if (reservation == nullptr || !reservation->open()) {
+        desk_.docket.give_up(*job, Outcome::kUnplaced, why_closed(id, reservation), context);
+      } else if (!offer(*job, *reservation, queue, context)) {
+        return;
+      }
+    }
+    if (queue.out.empty()) {
+      queues_.erase(id);
+    }
+  }
+
+  /// Returns false if the job has to wait.
+  bool offer(Job& job, const Reservation& reservation, Queue& queue, Context& context) {
+    Reason reason{Cause::kOutsideReservation};
+    for (const ReservedPart& part : reservation.parts) {
+      if (!part.item.empty() || part.settled || context.now() >= part.slot.period.end) {
+        continue;
+      }
+      const Listing* seller = desk_.eligible(job, part.seller, context.now());
+      if (seller == nullptr) {
+        reason = why_not(job, part.seller, reason);
+        continue;
+      }
+      const int cores = job.demand_on(*seller).cores;
+      if (cores + busy_at(part.seller, queue) <= part.slot.units) {
+        Terms terms{.allowance = Money{}, .booking = reservation.id, .reserved = true};
+        queue.out.push_back(desk_.docket.offer(job, *seller, terms, context));
+        return true;
+      }
+      reason = cores <= part.slot.units ? Reason{Cause::kBusy} : reason;
+    }
+    if (reason.cause != Cause::kBusy && reason.cause != Cause::kSellersDown) {
+      desk_.docket.give_up(job, Outcome::kUnplaced, reason, context);
+      return true;
+    }
+    return !desk_.keep_waiting(job, reason.cause, context);
+  }
+
+  int busy_at(Party seller, const Queue& queue) {
+    int cores = 0;
+    for (const TaskId id : queue.out) {
+      const TaskChanged& task = desk_.docket.find(id)->task;
+      cores += task.seller == seller ? task.cores : 0;
+    }
+    return cores;
+  }
+
+  /// A reason to wait outranks a reason to give up.
+  Reason why_not(const Job& job, Party seller, const Reason& so_far) const {
+    const Listing* listing = desk_.directory->find(seller);
+    const std::string_view obstacle =
+        listing != nullptr ? listing->obstacle(desk_.party, job.demand(), job.brief()) : "";
+    if (obstacle.empty()) {
+      return {Cause::kSellersDown};
+    }
+    return so_far.cause != Cause::kOutsideReservation
+               ? so_far
+               : because(Cause::kNoMatch,
+                         fmt::format("no resource of its reservation {}", obstacle));
+  }
+
+  static Reason why_closed(ReservationId id, const Reservation* reservation) {
+    if (reservation == nullptr) {
+      return because(Cause::kNoReservation,
+                     fmt::format("its user holds no reservation {}", to_string(id)));
+    }
+    const bool refused = reservation->state == ReservationState::kRefused;
+    const bool released = reservation->state == ReservationState::kReleased;
+    return because(Cause::kNoReservation,
+                   refused ? "its reservation was refused: " + to_string(reservation->refusal)
+                           : std::string(released ? "its reservation was released"
+                                                  : "its reservation is over"));
+  }
+
+  Desk& desk_;
+  Portfolio portfolio_;
+  std::map<ReservationId, Queue> queues_;
+};
+
+}  // namespace
+
+std::unique_ptr<Binding> make_reserved_binding(Desk& desk) {
+  return std::make_unique<ReservedBinding>(desk);
+}
+
+}  // namespace gridmarket

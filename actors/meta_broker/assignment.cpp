@@ -1,0 +1,122 @@
+#include "actors/meta_broker/assignment.hpp"
+
+#include <algorithm>
+
+namespace gridmarket {
+namespace {
+
+/// Of each site's busy resources, this many that open first are compared.
+constexpr int kBusyCompared = 8;
+/// An Allot, an Award, an Offer and a Result.
+constexpr int kTripsToResult = 4;
+
+int cores_at(const Lot& request, const Listing& listing) {
+  return listing.cores_for(request.bid.demand.cores, or_blank(request.bid.brief).memory);
+}
+
+Time finish_at(const Lot& request, const Listing& listing, Time start) {
+  const Demand demand = listing.tailor(request.bid.demand, request.bid.brief.get());
+  const Duration run = demand.open_ended() ? Duration{} : listing.run_limit(demand, start);
+  return start + run + listing.staging_time(demand.transfer);
+}
+
+std::optional<std::size_t> best_idle(const Lot& request, const std::vector<RankedSite>& sites,
+                                     const Floor& floor, Time now) {
+  std::optional<std::pair<double, std::size_t>> best;
+  int best_rank = 0;
+  for (const RankedSite& site : sites) {
+    if (best && site.rank > best_rank) {
+      break;
+    }
+    for (const auto& entry : floor.site(site.site).idle) {
+      if (best && entry.first >= best->first) {
+        break;
+      }
+      const Pitch& pitch = floor.pitches()[entry.second];
+      if (pitch.free_cores >= cores_at(request, *pitch.listing) &&
+          unsuitable(request, pitch, now) == Cause::kNone) {
+        best = entry;
+        best_rank = site.rank;
+      }
+    }
+  }
+  return best ? std::optional(best->second) : std::nullopt;
+}
+
+Assignment soonest(const Lot& request, const std::vector<RankedSite>& sites, const Floor& floor,
+                   Time now) {
+  const Demand& demand = request.bid.demand;
+  const Duration shortest = demand.open_ended()
+                                ? Duration{}
+                                : at_speed(demand.estimate, floor.directory().fastest_speed());
+  Assignment best{.refusal = Cause::kBusy, .waits = true};
+  Time first_finish = kNever;
+  for (const RankedSite& site : sites) {
+    int compared = 0;
+    for (const auto& [opening, place] : floor.site(site.site).by_opening) {
+      const Time start = std::max(opening, now);
+      if (compared == kBusyCompared || start + shortest > demand.deadline ||
+          start + shortest >= first_finish) {
+        break;
+      }
+      const Pitch& pitch = floor.pitches()[place];
+      const Cause cause = unsuitable(request, pitch, start);
+      if (cause != Cause::kNone) {
+        const bool money = cause == Cause::kPrice || cause == Cause::kBudget;
+        best.refusal = money && first_finish == kNever ? cause : best.refusal;
+        continue;
+      }
+      ++compared;
+      if (const Time finish = finish_at(request, *pitch.listing, start); finish < first_finish) {
+        first_finish = finish;
+        best = {.pitch = place, .waits = true};
+      }
+    }
+  }
+  return best;
+}
+
+}  // namespace
+
+Cause unsuitable(const Lot& request, const Pitch& pitch, Time start) {
+  const Listing& listing = *pitch.listing;
+  const Bid& bid = request.bid;
+  if (!listing.obstacle(request.buyer, bid.demand, or_blank(bid.brief)).empty()) {
+    return Cause::kNoMatch;
+  }
+  if (!listing.free_to(request.buyer)) {
+    if (pitch.posted > bid.ceiling) {
+      return Cause::kPrice;
+    }
+    if (bid.allowance != Money::unlimited() && !bid.demand.open_ended() &&
+        cost_of(pitch.posted, cores_at(request, listing), listing.run_limit(bid.demand, start)) >
+            bid.allowance) {
+      return Cause::kBudget;
+    }
+  }
+  const bool late = bid.demand.deadline != kNever &&
+                    finish_at(request, listing, start) + kTripsToResult * listing.latency >
+                        bid.demand.deadline;
+  return late || std::ranges::count(request.tried, listing.party) > 0 ? Cause::kBusy : Cause::kNone;
+}
+
+std::vector<Assignment> assign_round(const AuctionRound& round, Floor& floor) {
+  std::vector<Assignment> assignments;
+  assignments.reserve(round.requests.size());
+  for (const Lot* request : round.requests) {
+    const Demand& demand = request->bid.demand;
+    const auto sites = floor.rank_sites(or_blank(request->bid.brief).requirement, demand.cores);
+    const auto idle = best_idle(*request, sites, floor, round.now);
+    Assignment& assignment = assignments.emplace_back(
+        idle ? Assignment{.pitch = *idle} : soonest(*request, sites, floor, round.now));
+    if (assignment.refusal == Cause::kNone && (round.reserves || !assignment.waits)) {
+      const Listing& listing = *floor.pitches()[assignment.pitch].listing;
+      assignment.cores = cores_at(*request, listing);
+      floor.take(assignment.pitch, assignment.cores, listing.run_limit(demand, round.now),
+                 round.now);
+    }
+  }
+  return assignments;
+}
+
+}  // namespace gridmarket

@@ -1,0 +1,80 @@
+#include "actors/meta_broker/clearing.hpp"
+
+#include <algorithm>
+
+namespace gridmarket {
+namespace {
+
+/// A bid is below the posted price only at a resource that is free to its buyer.
+std::optional<Price> stated_bid(const Lot& request, const Pitch& pitch) {
+  const Price bid = request.bid.demand.bid;
+  return bid > Price{} ? std::optional(std::max(bid, pitch.posted)) : std::nullopt;
+}
+
+}  // namespace
+
+Sales clear_by_resource(const Auction* auction, const AuctionRound& round,
+                        std::span<const Assignment> assignments, const Floor& floor) {
+  Sales sales;
+  for (std::size_t request = 0; request < assignments.size(); ++request) {
+    if (const Assignment& assignment = assignments[request]; assignment.refusal == Cause::kNone) {
+      sales[assignment.pitch].push_back({request, floor.pitches()[assignment.pitch].posted});
+    }
+  }
+  std::vector<AuctionBid> bids;
+  for (auto& [place, rivals] : sales) {
+    if (auction == nullptr || round.requests[rivals.front().request]->bid.demand.bid == Price{}) {
+      continue;
+    }
+    const Pitch& pitch = floor.pitches()[place];
+    AuctionAsk ask{pitch.posted};
+    bids.clear();
+    for (const Sale& rival : rivals) {
+      const Assignment& assignment = assignments[rival.request];
+      bids.push_back({stated_bid(*round.requests[rival.request], pitch), assignment.cores});
+      ask.free_cores += assignment.waits ? 0 : assignment.cores;
+    }
+    std::vector<Sale> cleared;
+    for (const AuctionAward& award : auction->clear(bids, {&ask, 1}).awards) {
+      cleared.push_back({rivals[award.bid].request, award.price});
+    }
+    rivals = std::move(cleared);
+  }
+  return sales;
+}
+
+Sales clear_at_one_price(const Auction& auction, const AuctionRound& round,
+                         std::span<const Assignment> assignments, Floor& floor) {
+  std::vector<std::size_t> traders;
+  std::vector<AuctionBid> bids;
+  std::vector<AuctionAsk> asks;
+  Price lowest_limit = Price::unlimited();
+  Price highest_ask;
+  for (std::size_t place = 0; place < assignments.size(); ++place) {
+    const Assignment& assignment = assignments[place];
+    if (assignment.refusal != Cause::kNone || assignment.waits) {
+      continue;
+    }
+    const Lot& request = *round.requests[place];
+    const Pitch& pitch = floor.pitches()[assignment.pitch];
+    const Price limit = std::min(lowest_limit, std::max(request.bid.ceiling, pitch.posted));
+    if (std::max(highest_ask, pitch.posted) > limit) {
+      floor.take(assignment.pitch, -assignment.cores, {}, round.now);
+      continue;
+    }
+    lowest_limit = limit;
+    highest_ask = std::max(highest_ask, pitch.posted);
+    // Each is matched already, so the auction need only find the price.
+    traders.push_back(place);
+    bids.push_back({stated_bid(request, pitch)});
+    asks.push_back({pitch.posted, 1});
+  }
+  Sales sales;
+  for (const AuctionAward& award : auction.clear(bids, asks).awards) {
+    const std::size_t request = traders[award.bid];
+    sales[assignments[request].pitch].push_back({request, award.price});
+  }
+  return sales;
+}
+
+}  // namespace gridmarket

@@ -1,0 +1,195 @@
+#include "actors/meta_broker/meta_broker.hpp"
+
+#include <algorithm>
+
+#include "actors/meta_broker/clearing.hpp"
+
+namespace gridmarket {
+namespace {
+
+constexpr std::size_t kMostStandingBids = 1'000'000;
+/// A double auction looks at this many more bids than there are free cores.
+constexpr std::int64_t kBidsPassedOver = 100;
+/// So that an Allot fits in a frame.
+constexpr std::size_t kLotsPerAllot = 128;
+
+class MetaBroker final : public Role {
+ public:
+  MetaBroker(const Charter& charter, const Catalogue& catalogue)
+      : informant_(information_server_of(charter.informant)),
+        rules_(charter.rules),
+        auction_(make_auction(rules_->auction)),
+        one_price_(rules_->auction == "double"),
+        floor_(charter.party, parse_aggregation(rules_->aggregation),
+               catalogue.selection.make(rules_->selection, *rules_)) {}
+
+  void start(Context& /*context*/) override {}
+  void receive(const Message& message, Address from, Context& context) override {
+    deliver(*this, message, from, context);
+  }
+
+  void on(const Bid& bid, Address broker, Context& context) {
+    if (places_.contains({broker.party, bid.id})) {
+      context.send(broker, Unallotted{bid.id, bid.job});
+    } else {
+      enter({broker.party, bid}, context);
+    }
+    open_round(context);
+  }
+
+  void on(const Retract& retract, Address broker, Context& /*context*/) {
+    strike(broker.party, retract.id);
+  }
+
+  void on(const Ask& ask, Address resource, Context& context) {
+    if (!surveyed_ || floor_.directory().find(resource.party) == nullptr) {
+      return;
+    }
+    floor_.hear(resource.party, ask, context.now(), context.random());
+    for (Lot lot : ask.refused) {
+      lot.tried.push_back(resource.party);
+      enter(std::move(lot), context);
+    }
+    if (!book_.empty()) {
+      open_round(context);
+    }
+  }
+
+  void on(const Publish& publish, Address /*server*/, Context& context) {
+    news_ = publish.directory;
+    if (closes_ != kNever) {
+      enlist(context);
+    }
+  }
+
+  void on(const Timer& /*timer*/, Address /*host*/, Context& context) {
+    if (context.now() < closes_) {
+      context.wake(closes_, {Alarm::kRound});
+      return;
+    }
+    closes_ = kNever;
+    if (!surveyed_ || (close_round(context) && !book_.empty())) {
+      open_round(context);
+    }
+  }
+
+ private:
+  /// The highest bid, then the earliest submitted, then the first to come.
+  using Rank = std::tuple<std::int64_t, Time, std::uint64_t>;
+  using Book = std::map<Rank, Lot>;
+
+  void enter(Lot request, Context& context) {
+    const Bid& bid = request.bid;
+    if (book_.size() >= kMostStandingBids || std::ssize(request.tried) >= rules_->quotes) {
+      context.send(broker_of(request.buyer), Unallotted{bid.id, bid.job, Cause::kBusy});
+    } else if (const auto [place, fresh] = places_.try_emplace({request.buyer, bid.id}); fresh) {
+      const Rank rank{auction_ ? -bid.demand.bid.millionths : 0, bid.submitted, ++arrivals_};
+      place->second = book_.emplace(rank, std::move(request)).first;
+    }
+  }
+
+  Lot strike(Party buyer, ReservationId id) {
+    const auto place = places_.extract({buyer, id});
+    return place ? std::move(book_.extract(place.mapped()).mapped()) : Lot{};
+  }
+
+  void open_round(Context& context) {
+    if (closes_ != kNever) {
+      return;
+    }
+    // A round takes some time even with no window, so that one that must be repeated lets time pass.
+    closes_ = context.now() + std::max<Duration>(rules_->auction_window, 1ms);
+    context.wake(closes_, {Alarm::kRound});
+    enlist(context);
+    floor_.freeze_prices(context.random());
+  }
+
+  /// Asks the resources that are not known to be reporting, and keeps the round open for them.
+  void enlist(Context& context) {
+    const Time now = context.now();
+    const bool lossy = rules_->lease > Duration{};
+    const bool renewing = now >= renewal_;
+    if (renewing) {
+      renewal_ = lossy ? now + rules_->lease : kNever;
+    }
+    if (renewing || (lossy && !surveyed_ && !news_)) {
+      context.send(informant_, Subscribe{});
+    }
+    const bool changed = news_ != nullptr;
+    if (changed) {
+      floor_.survey(std::exchange(news_, nullptr), context.random());
+      surveyed_ = true;
+    }
+    for (std::size_t place = 0; (changed || lossy) && place < floor_.pitches().size(); ++place) {
+      const Pitch& pitch = floor_.pitches()[place];
+      if (renewing || pitch.opening == kNever) {
+        floor_.await(place);
+        context.send(resource_of(pitch.listing->party), Enlist{});
+        closes_ = std::max(closes_, now + 2 * pitch.listing->latency + 1us);
+      }
+    }
+  }
+
+  /// Returns whether any bid has left the book.
+  bool close_round(Context& context) {
+    const std::int64_t most = one_price_ ? floor_.free_cores() + kBidsPassedOver : INT64_MAX;
+    std::vector<const Lot*> requests;
+    for (auto entry = book_.begin(); entry != book_.end() && std::ssize(requests) < most; ++entry) {
+      requests.push_back(&entry->second);
+    }
+    const AuctionRound round{requests, !one_price_, context.now()};
+    const std::vector<Assignment> assignments = assign_round(round, floor_);
+    const Sales sales = one_price_ ? clear_at_one_price(*auction_, round, assignments, floor_)
+                                   : clear_by_resource(auction_.get(), round, assignments, floor_);
+    const std::size_t standing = book_.size();
+    for (const auto& [pitch, sold] : sales) {
+      allot(floor_.pitches()[pitch], sold, requests, context);
+    }
+    for (std::size_t place = 0; place < requests.size(); ++place) {
+      if (const Cause refusal = assignments[place].refusal; refusal != Cause::kNone) {
+        const Lot request = strike(requests[place]->buyer, requests[place]->bid.id);
+        context.send(broker_of(request.buyer),
+                     Unallotted{request.bid.id, request.bid.job, refusal});
+      }
+    }
+    return book_.size() < standing;
+  }
+
+  void allot(const Pitch& pitch, const std::vector<Sale>& sales,
+             const std::vector<const Lot*>& requests, Context& context) {
+    Allot allot;
+    for (const Sale& sale : sales) {
+      const Lot& request = *requests[sale.request];
+      Lot& lot = allot.lots.emplace_back(strike(request.buyer, request.bid.id));
+      lot.posted = pitch.posted;
+      lot.price = sale.price;
+      if (allot.lots.size() == kLotsPerAllot || &sale == &sales.back()) {
+        context.send(resource_of(pitch.listing->party), std::exchange(allot, {}));
+      }
+    }
+  }
+
+  Address informant_;
+  std::shared_ptr<const Rules> rules_;
+  /// Null where requests are served as they came.
+  std::unique_ptr<Auction> auction_;
+  bool one_price_;
+  Floor floor_;
+  /// A directory that the floor has yet to take in.
+  std::shared_ptr<const Directory> news_;
+  bool surveyed_ = false;
+  Time renewal_ = Time::min();
+
+  Book book_;
+  std::map<std::pair<Party, ReservationId>, Book::iterator> places_;
+  std::uint64_t arrivals_ = 0;
+  Time closes_ = kNever;
+};
+
+}  // namespace
+
+std::unique_ptr<Role> make_meta_broker(const Charter& charter, const Catalogue& catalogue) {
+  return std::make_unique<MetaBroker>(charter, catalogue);
+}
+
+}  // namespace gridmarket

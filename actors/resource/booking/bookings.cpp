@@ -1,0 +1,301 @@
+// How a reservation is negotiated, kept and billed. Its tasks and auctions' lots are in seats.cpp.
+#include "actors/resource/booking/bookings.hpp"
+
+#include <algorithm>
+#include <ranges>
+
+namespace gridmarket {
+namespace {
+
+constexpr int kLeasesPerHold = 2;
+constexpr Duration kBillsKept = 7 * 24h;
+/// A moment from another node comes a little shifted, and never twice alike. Rounded to this,
+/// bookings that were meant to touch still do.
+using BookingTick = std::chrono::duration<std::int64_t, std::deci>;
+
+Booked standing_of(const Booking& booking) {
+  return {booking.key.ref, booking.revision, BookingStage::kConfirmed, booking.slot};
+}
+
+}  // namespace
+
+Bookings::Bookings(Capacity& capacity, Till& till, const Rules& rules)
+    : capacity_(capacity), till_(till), lease_(rules.lease), auction_window_(rules.auction_window) {
+  add_stock("", std::make_unique<CoreStock>(capacity));
+}
+
+void Bookings::add_stock(const std::string& item, std::unique_ptr<Stock> stock) {
+  stocks_[item] = std::move(stock);
+}
+
+void Bookings::recall(const BookingChanged& fact) {
+  recalled_[{fact.holder, fact.booking.ref}] = fact.booking;
+}
+
+void Bookings::resume(Context& context) {
+  for (const auto& [key, booked] : std::exchange(recalled_, {})) {
+    Stock* stock = stock_of(key.ref.item);
+    if (booked.stage == BookingStage::kEnded) {
+      bills_[key] = booked;
+    } else if (stock == nullptr) {
+      context.record(BookingClosed{key.holder, key.ref});
+    } else {
+      Booking& booking = diary_.open(key, *stock);
+      booking.proposed = booked.revision;
+      booking.billed_from = context.now();
+      diary_.hold(booking, booked.slot, kNever);
+      diary_.confirm(booking);
+      cover(booking);
+    }
+    report(key, context);
+  }
+  diary_.loosen();
+}
+
+void Bookings::on(const AskOpening& ask, Address broker, Context& context) {
+  Slot slot;
+  context.send(broker, opening(ask, broker.party, context.now(), slot));
+}
+
+void Bookings::on(const Hold& hold, Address broker, Context& context) {
+  const AskOpening& ask = hold.wanted;
+  const BookingKey key{broker.party, ask.ref};
+  Booking* booking = diary_.find(key);
+  if (booking != nullptr && ask.revision <= booking->proposed) {
+    if (booking->held() && ask.revision == booking->proposed) {
+      context.send(broker, Booked{ask.ref, ask.revision, BookingStage::kHeld, booking->proposal});
+    }
+    return;
+  }
+  Slot slot;
+  Opening answer = opening(ask, broker.party, context.now(), slot);
+  if (answer.refusal == Cause::kNone && answer.price > hold.ceiling) {
+    answer.refusal = Cause::kPrice;
+  }
+  if (answer.refusal != Cause::kNone || (answer.delay > Duration{} && !slot.movable)) {
+    context.send(broker, std::move(answer));
+    return;
+  }
+  booking = booking != nullptr ? booking : &diary_.open(key, *stock_of(ask.ref.item));
+  booking->proposed = ask.revision;
+  diary_.hold(*booking, slot,
+              lease_ > Duration{} ? context.now() + kLeasesPerHold * lease_ : kNever);
+  cover(*booking);
+  context.send(broker, Booked{ask.ref, ask.revision, BookingStage::kHeld, slot});
+}
+
+void Bookings::on(const Confirm& confirm, Address broker, Context& context) {
+  const BookingKey key{broker.party, confirm.ref};
+  Booking* booking = diary_.find(key);
+  if (booking == nullptr || booking->is_lot() || !booking->held() ||
+      booking->proposed != confirm.revision) {
+    report(key, context);
+    return;
+  }
+  diary_.confirm(*booking);
+  cover(*booking);
+  announce(*booking, context);
+}
+
+void Bookings::on(const Unhold& unhold, Address broker, Context& context) {
+  Booking* booking = diary_.find({broker.party, unhold.ref});
+  if (booking != nullptr && booking->held() && booking->proposed <= unhold.revision) {
+    drop_hold(*booking, context.now());
+  }
+}
+
+void Bookings::on(const Release& release, Address broker, Context& context) {
+  const BookingKey key{broker.party, release.ref};
+  Booking* booking = diary_.find(key);
+  if (booking == nullptr || booking->is_lot()) {
+    report(key, context);
+  } else if (booking->released == kNever) {
+    booking->released = booking->used ? context.now() : std::min(release.at, context.now());
+    if (booking->tasks.empty()) {
+      end(*booking, context);
+    } else {
+      // Its cores stay set aside until its tasks have stopped.
+      evicted.insert(evicted.end(), booking->tasks.begin(), booking->tasks.end());
+    }
+  }
+}
+
+void Bookings::on(const SettleBooking& settlement, Address broker, Context& context) {
+  settle({broker.party, settlement.ref}, settlement.total, context);
+}
+
+Time Bookings::dispatch(Context& context) {
+  const Time now = context.now();
+  const auto moved = [&](const Booking& booking) {
+    if (!booking.is_lot()) {
+      announce(booking, context);
+    }
+  };
+  do {
+    if (diary_.can_move_up()) {
+      diary_.move_up(now, moved);
+    }
+    if (diary_.due(now) == nullptr) {
+      break;
+    }
+    while (Booking* booking = diary_.due(now)) {
+      attend(*booking, context);
+    }
+  } while (diary_.can_move_up());
+  capacity_.booked_from = diary_.claimed_cores() > 0 ? Time{} : diary_.next_due();
+  return diary_.next_due();
+}
+
+void Bookings::repeat_bills(Context& context) {
+  for (auto next = bills_.begin(); next != bills_.end();) {
+    const auto [key, bill] = *next++;
+    if (context.now() - bill.slot.period.end > kBillsKept) {
+      settle(key, {}, context);
+    } else {
+      report(key, context);
+    }
+  }
+}
+
+Stock* Bookings::stock_of(const std::string& item) const {
+  const auto stock = stocks_.find(item);
+  return stock == stocks_.end() ? nullptr : stock->second.get();
+}
+
+/// Unless it refuses, `slot` becomes the earliest that there is.
+Opening Bookings::opening(const AskOpening& ask, Party holder, Time now, Slot& slot) {
+  const Booking* booking = diary_.find({holder, ask.ref});
+  Opening answer{ask.ref, ask.revision, objection(booking, ask, holder, now)};
+  if (answer.refusal != Cause::kNone) {
+    return answer;
+  }
+  Stock& stock = *stock_of(ask.ref.item);
+  const Time asked = lease_ > Duration{} ? std::chrono::round<BookingTick>(ask.start) : ask.start;
+  // One that has begun, or that tasks count on, can only grow longer.
+  const bool anchored = booking != nullptr && (booking->started || !booking->tasks.empty());
+  const Time begin = anchored ? booking->slot.period.start : std::max(asked, now);
+  const Time from = std::max(begin, now);
+  const Duration length = ask.length - (from - begin);
+  const auto first_start = [&](int units) {
+    return booking != nullptr ? Diary::opening_for(*booking, from, length, units, now)
+                              : stock.opening(from, length, units, now);
+  };
+
+  const Time start = first_start(ask.units);
+  answer.delay = start - from;
+  answer.price = anchored ? booking->slot.price : stock.price_for(holder);
+  const auto counts = std::views::iota(1, ask.units);
+  const auto fits = [&](int units) { return first_start(units) == from; };
+  answer.free = start == from ? ask.units : *std::ranges::partition_point(counts, fits) - 1;
+  if (start + length > now + kBookingHorizon || (anchored && start != from)) {
+    answer.refusal = Cause::kBusy;
+    return answer;
+  }
+  const bool movable = ask.start == Time{} && !anchored;
+  slot = {{begin + answer.delay, start + length}, ask.units, movable, answer.price};
+  const Money more = slot.cost() - (booking != nullptr ? booking->hold : Money{});
+  answer.refusal = till_.check(holder, std::max(more, Money{}));
+  return answer;
+}
+
+Cause Bookings::objection(const Booking* booking, const AskOpening& ask, Party holder,
+                          Time now) const {
+  const Stock* stock = stock_of(ask.ref.item);
+  if (stock == nullptr || ask.units < 1 || ask.units > stock->units() || ask.length <= Duration{} ||
+      std::max(ask.start, now) + ask.length > now + kBookingHorizon) {
+    return Cause::kNoMatch;
+  }
+  if (booking == nullptr) {
+    const bool over = bills_.contains({holder, ask.ref});
+    return over || diary_.full() ? Cause::kBusy : capacity_.closed_to(holder);
+  }
+  const Slot& slot = booking->slot;
+  const bool grows = ask.units == slot.units && ask.length >= slot.period.length() &&
+                     std::chrono::abs(ask.start - slot.period.start) < 1s;
+  const bool anchored = booking->started || !booking->tasks.empty();
+  if (booking->is_lot() || booking->released != kNever || (anchored && !grows)) {
+    return Cause::kInUse;
+  }
+  return capacity_.closed_to(holder);
+}
+
+void Bookings::drop_hold(Booking& booking, Time now) {
+  diary_.hold(booking, {}, kNever);
+  cover(booking);
+  if (!booking.confirmed()) {
+    diary_.close(booking, now);
+  }
+}
+
+/// Holds as much of the holder's credit as the booking may come to. A lot's task holds its own.
+void Bookings::cover(Booking& booking) {
+  if (!booking.is_lot()) {
+    const Money hold = std::max(booking.slot.cost(), booking.proposal.cost());
+    till_.hold(booking.key.holder, hold - std::exchange(booking.hold, hold));
+  }
+}
+
+void Bookings::announce(const Booking& booking, Context& context) const {
+  context.record(BookingChanged{booking.key.holder, standing_of(booking)});
+  context.send(broker_of(booking.key.holder), standing_of(booking));
+}
+
+void Bookings::report(const BookingKey& key, Context& context) {
+  Booked news{key.ref};
+  if (const auto bill = bills_.find(key); bill != bills_.end()) {
+    news = bill->second;
+  } else if (const Booking* booking = diary_.find(key); booking != nullptr && booking->confirmed()) {
+    news = standing_of(*booking);
+  }
+  context.send(broker_of(key.holder), std::move(news));
+}
+
+void Bookings::attend(Booking& booking, Context& context) {
+  if (booking.lapses <= context.now()) {
+    drop_hold(booking, context.now());
+  } else if (booking.started) {
+    end(booking, context);
+  } else {
+    // A change that is only held cannot take the place of a slot that has begun.
+    if (booking.held() && booking.proposal.period.start != booking.slot.period.start) {
+      drop_hold(booking, context.now());
+    }
+    diary_.start(booking);
+    if (booking.released == kNever) {
+      booking.used = !booking.tasks.empty();
+      starting.insert(starting.end(), booking.tasks.begin(), booking.tasks.end());
+    }
+  }
+}
+
+/// Tasks that are still seated have reached their limits, and the host is stopping them.
+void Bookings::end(Booking& booking, Context& context) {
+  const BookingKey key = booking.key;
+  const Period& period = booking.slot.period;
+  Booked bill{key.ref, booking.revision, BookingStage::kEnded, booking.slot};
+  const Time until = std::min(booking.released, period.end);
+  bill.billable = std::max(until - std::max(period.start, booking.billed_from), Duration{});
+  for (const ContractId& task : booking.tasks) {
+    seats_[task] = nullptr;
+  }
+  till_.hold(key.holder, Money{} - booking.hold);
+  diary_.close(booking, context.now());
+  if (bill.slot.cost_for(bill.billable) > Money{}) {
+    bills_[key] = bill;
+    context.record(BookingChanged{key.holder, bill});
+  } else {
+    context.record(BookingClosed{key.holder, key.ref});
+  }
+  context.send(broker_of(key.holder), std::move(bill));
+}
+
+void Bookings::settle(const BookingKey& key, Money total, Context& context) {
+  Money amount;
+  if (const auto bill = bills_.extract(key)) {
+    amount = bill.mapped().slot.cost_for(bill.mapped().billable);
+    context.record(BookingClosed{key.holder, key.ref});
+  }
+  till_.settle(key.holder, total, amount, {}, context);
+}
+
+}  // namespace gridmarket

@@ -1,0 +1,88 @@
+// The seller's side of reservations: holds, confirms, changes and bills them, and seats the tasks
+// that run on their cores.
+#pragma once
+
+
+#include "actors/resource/booking/diary.hpp"
+#include "actors/resource/till.hpp"
+
+namespace gridmarket {
+
+/// The terms on which a task may run under a booking.
+struct Seating {
+  Cause refusal = Cause::kNone;
+  /// 0 under a reservation that is paid for as a whole.
+  Price price;
+  /// How long the booking lasts from the task's start.
+  Duration room{};
+  Commission commission;
+};
+
+class Bookings {
+ public:
+  Bookings(Capacity& capacity, Till& till, const Rules& rules);
+
+  /// Before `recall`. The cores are there from the start, as the item with no name.
+  void add_stock(const std::string& item, std::unique_ptr<Stock> stock);
+
+  void recall(const BookingChanged& fact);
+  void recall(const BookingClosed& fact) { recalled_.erase({fact.holder, fact.ref}); }
+  void resume(Context& context);
+
+  /// After any of these, the resource must `dispatch`.
+  void on(const AskOpening& ask, Address broker, Context& context);
+  void on(const Hold& hold, Address broker, Context& context);
+  void on(const Confirm& confirm, Address broker, Context& context);
+  void on(const Unhold& unhold, Address broker, Context& context);
+  void on(const Release& release, Address broker, Context& context);
+  void on(const SettleBooking& settle, Address broker, Context& context);
+
+  /// Holds the earliest cores for an auction's lot. Nothing if it cannot run here in time.
+  std::optional<Award> hold_lot(const Lot& lot, Party auctioneer, Time now);
+
+  Seating seating(ReservationId id, const Entry& task, bool open_ended, Time now);
+  /// `seating` must have allowed it.
+  void seat(ReservationId id, const Entry& task);
+  /// Gives up the lot, if it is one, of a task that was refused.
+  void turn_away(Party buyer, ReservationId id, Context& context);
+  /// For any task that has ended. Returns whether it was under a booking.
+  bool unseat(const ContractId& contract, int cores, Context& context);
+
+  /// Does what is due, before the schedule does. Returns when to do so again.
+  Time dispatch(Context& context);
+  /// The tasks that `dispatch` wants started, and those whose reservation is gone.
+  std::vector<ContractId> starting;
+  std::vector<ContractId> evicted;
+
+  bool empty() const { return diary_.empty(); }
+  /// Of cores: neither taken by a task, nor reserved now, nor owed to a lot.
+  int free_cores() const;
+
+  bool has_bills() const { return !bills_.empty(); }
+  void repeat_bills(Context& context);
+
+ private:
+  Stock* stock_of(const std::string& item) const;
+  Opening opening(const AskOpening& ask, Party holder, Time now, Slot& slot);
+  Cause objection(const Booking* booking, const AskOpening& ask, Party holder, Time now) const;
+  void drop_hold(Booking& booking, Time now);
+  void cover(Booking& booking);
+  void announce(const Booking& booking, Context& context) const;
+  void report(const BookingKey& key, Context& context);
+  void attend(Booking& booking, Context& context);
+  void end(Booking& booking, Context& context);
+  void settle(const BookingKey& key, Money total, Context& context);
+
+  Capacity& capacity_;
+  Till& till_;
+  Duration lease_;
+  Duration auction_window_;
+  std::map<std::string, std::unique_ptr<Stock>> stocks_;
+  Diary diary_;
+  IdMap<ContractId, Booking*> seats_;
+  /// Of the bookings that have ended and are not settled.
+  std::map<BookingKey, Booked> bills_;
+  std::map<BookingKey, Booked> recalled_;
+};
+
+}  // namespace gridmarket

@@ -1,0 +1,157 @@
+#include "actors/resource/booking/diary.hpp"
+
+#include <algorithm>
+
+namespace gridmarket {
+namespace {
+
+constexpr std::size_t kMostBookings = 1'000'000;
+/// How far down the line one early end reaches, so that its cost does not grow with the line.
+constexpr int kMovingDepth = 100;
+
+Time due_time(const Booking& booking) {
+  if (!booking.confirmed()) {
+    return booking.lapses;
+  }
+  const Period& period = booking.slot.period;
+  const Time end = booking.is_lot() ? kNever : period.end;
+  return std::min(booking.lapses, booking.started ? end : period.start);
+}
+
+bool in_line(const Booking& booking) {
+  return !booking.started && (booking.slot.movable || booking.is_lot());
+}
+
+int cores_claimed_by(const Booking& booking) {
+  const bool claims = booking.key.ref.item.empty() && (booking.started || booking.is_lot());
+  return claims ? std::max(booking.slot.units, booking.proposal.units) : 0;
+}
+
+}  // namespace
+
+bool Diary::full() const {
+  return bookings_.size() >= kMostBookings;
+}
+
+Booking* Diary::find(const BookingKey& key) {
+  const auto entry = bookings_.find(key);
+  return entry == bookings_.end() ? nullptr : &entry->second;
+}
+
+Booking& Diary::open(const BookingKey& key, Stock& stock, Commission commission) {
+  Booking& booking = bookings_[key];
+  booking.key = key;
+  booking.stock = &stock;
+  booking.serial = ++serials_;
+  booking.commission = commission;
+  return booking;
+}
+
+void Diary::close(Booking& booking, Time now) {
+  loose_ |= lagging_ || booking.held() || now < booking.slot.period.end;
+  unindex(booking);
+  line_.erase(booking.serial);
+  set_aside(booking, -1);
+  bookings_.erase(bookings_.find(booking.key));
+}
+
+Time Diary::opening_for(const Booking& booking, Time from, Duration length, int units, Time now) {
+  // Asked with the booking in place first, so that a schedule tidies its own slots around it.
+  booking.stock->opening(from, length, units, now);
+  set_aside(booking, -1);
+  const Time start = booking.stock->opening(from, length, units, now);
+  set_aside(booking, +1);
+  return start;
+}
+
+void Diary::hold(Booking& booking, const Slot& proposal, Time lapses) {
+  loose_ |= booking.held();
+  unindex(booking);
+  set_aside(booking, -1);
+  booking.proposal = proposal;
+  booking.lapses = lapses;
+  set_aside(booking, +1);
+  index(booking);
+}
+
+void Diary::confirm(Booking& booking) {
+  unindex(booking);
+  const bool changes = booking.confirmed();
+  if (changes) {
+    set_aside(booking, -1);
+  }
+  booking.slot = std::exchange(booking.proposal, {});
+  booking.revision = booking.proposed;
+  booking.lapses = kNever;
+  if (changes) {
+    set_aside(booking, +1);
+    loose_ = true;
+  }
+  index(booking);
+}
+
+void Diary::start(Booking& booking) {
+  unindex(booking);
+  booking.started = true;
+  index(booking);
+}
+
+Booking* Diary::due(Time now) const {
+  return next_due() <= now ? due_.begin()->second : nullptr;
+}
+
+void Diary::move_up(Time now, const std::function<void(Booking&)>& moved) {
+  auto place = line_.begin();
+  for (int depth = 0; depth < kMovingDepth && place != line_.end(); ++depth, ++place) {
+    Booking& booking = *place->second;
+    if (!booking.confirmed()) {
+      // Its task is on its way, and those behind it must not pass.
+      return;
+    }
+    Slot& slot = booking.slot;
+    if (booking.held() || slot.period.start <= now) {
+      continue;
+    }
+    const Time start = opening_for(booking, now, slot.period.length(), slot.units, now);
+    if (start < slot.period.start) {
+      unindex(booking);
+      set_aside(booking, -1);
+      slot.period = {start, start + slot.period.length()};
+      set_aside(booking, +1);
+      index(booking);
+      moved(booking);
+    }
+  }
+  lagging_ = place != line_.end();
+  loose_ = false;
+}
+
+/// Where the slot and the proposal overlap, only the larger counts: just one of them will stand.
+void Diary::set_aside(const Booking& booking, int sign) {
+  const Slot& slot = booking.slot;
+  const Slot& proposal = booking.proposal;
+  const Period both{std::max(slot.period.start, proposal.period.start),
+                    std::min(slot.period.end, proposal.period.end)};
+  booking.stock->set_aside(slot.period, sign * slot.units);
+  booking.stock->set_aside(proposal.period, sign * proposal.units);
+  booking.stock->set_aside(both, -sign * std::min(slot.units, proposal.units));
+}
+
+void Diary::index(Booking& booking) {
+  if (const Time time = due_time(booking); time != kNever) {
+    due_.emplace(std::pair(time, booking.serial), &booking);
+  }
+  if (in_line(booking)) {
+    line_.try_emplace(booking.serial, &booking);
+  } else {
+    line_.erase(booking.serial);
+  }
+  claimed_cores_ += cores_claimed_by(booking);
+}
+
+void Diary::unindex(const Booking& booking) {
+  due_.erase({due_time(booking), booking.serial});
+  claimed_cores_ -= cores_claimed_by(booking);
+}
+
+}  // namespace gridmarket

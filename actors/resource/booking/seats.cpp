@@ -1,0 +1,118 @@
+// The tasks that run on booked cores, and the lots that auctions book for them.
+#include <algorithm>
+
+#include "actors/resource/booking/bookings.hpp"
+
+namespace gridmarket {
+namespace {
+
+/// Where messages can be late: how long a lot is held, beyond the round trip and the other
+/// auctions that its buyer waits for.
+constexpr Duration kLotPatience = 2s;
+
+}  // namespace
+
+std::optional<Award> Bookings::hold_lot(const Lot& lot, Party auctioneer, Time now) {
+  const Bid& bid = lot.bid;
+  const Listing& listing = *capacity_.listing;
+  const BookingKey key{lot.buyer, {bid.id}};
+  const Time from = now + 2 * listing.latency;
+  if (const Booking* known = diary_.find(key)) {
+    const Slot& slot = known->held() ? known->proposal : known->slot;
+    return Award{bid.id, bid.job, auctioneer, slot, slot.period.start > from};
+  }
+  Stock& cores = *stock_of("");
+  const Demand demand = listing.tailor(bid.demand, bid.brief.get());
+  if (diary_.full() || capacity_.closed_to(lot.buyer) != Cause::kNone || lot.price < lot.posted ||
+      demand.cores > cores.units() ||
+      !listing.obstacle(lot.buyer, bid.demand, or_blank(bid.brief)).empty()) {
+    return std::nullopt;
+  }
+
+  // The slot has room for its task to come at the last moment of the hold.
+  const Duration patience = lease_ > Duration{} ? auction_window_ + kLotPatience : Duration{};
+  const Duration longest = capacity_.entry({}, demand, from).span + patience;
+  const Time start = cores.opening(from, longest, demand.cores, now);
+  const Entry task = capacity_.entry({}, demand, start);
+  const Time end = std::max(start, from + patience) + task.span;
+  if (end >= kNever || (task.promised && start + task.span > task.due)) {
+    return std::nullopt;
+  }
+  const bool free = listing.free_to(lot.buyer);
+  const Slot slot{{start, end}, demand.cores, true, free ? Price{} : lot.price};
+  Booking& booking = diary_.open(key, cores, {auctioneer, free ? Price{} : lot.posted});
+  diary_.hold(booking, slot, lease_ > Duration{} ? from + patience : kNever);
+  return Award{bid.id, bid.job, auctioneer, slot, start > from};
+}
+
+Seating Bookings::seating(ReservationId id, const Entry& task, bool open_ended, Time now) {
+  const Booking* booking = diary_.find({task.contract.buyer, {id}});
+  if (booking == nullptr || booking->released != kNever ||
+      booking->confirmed() == booking->is_lot()) {
+    return {Cause::kNoReservation};
+  }
+  const Slot& slot = booking->is_lot() ? booking->proposal : booking->slot;
+  const Time start = std::max(now, slot.period.start);
+  Seating seating{Cause::kNone, booking->is_lot() ? slot.price : Price{}, slot.period.end - start,
+                  booking->commission};
+  // A task without a promise may try its luck in what is left of a reservation.
+  const Duration limit = task.promised || booking->is_lot() ? seating.room : slot.period.length();
+  if (task.cores > slot.units || seating.room <= Duration{} || (!open_ended && task.span > limit)) {
+    seating.refusal = Cause::kOutsideReservation;
+  } else if (task.promised && (open_ended ? start : start + task.span) > task.due) {
+    seating.refusal = Cause::kDeadline;
+  } else if (booking->busy_units + task.cores > slot.units || (booking->held() && booking->confirmed())) {
+    seating.refusal = Cause::kBusy;
+  } else if (open_ended && task.due != kNever) {
+    seating.room = std::clamp(task.due - start, Duration{1}, seating.room);
+  }
+  return seating;
+}
+
+void Bookings::seat(ReservationId id, const Entry& task) {
+  Booking& booking = *diary_.find({task.contract.buyer, {id}});
+  if (booking.is_lot()) {
+    diary_.confirm(booking);
+  }
+  booking.tasks.push_back(task.contract);
+  booking.busy_units += task.cores;
+  capacity_.booked_demand += task.cores;
+  seats_[task.contract] = &booking;
+  if (booking.started) {
+    booking.used = true;
+    starting.push_back(task.contract);
+  }
+}
+
+void Bookings::turn_away(Party buyer, ReservationId id, Context& context) {
+  on(Unhold{{id}}, broker_of(buyer), context);
+}
+
+bool Bookings::unseat(const ContractId& contract, int cores, Context& context) {
+  Booking* const* seat = seats_.empty() ? nullptr : find_in(seats_, contract);
+  if (seat == nullptr) {
+    diary_.loosen();
+    return false;
+  }
+  Booking* booking = *seat;
+  seats_.erase(contract);
+  capacity_.booked_demand -= cores;
+  if (booking == nullptr) {
+    return true;
+  }
+  booking->busy_units -= cores;
+  booking->tasks.erase(std::ranges::find(booking->tasks, contract));
+  if (booking->is_lot()) {
+    diary_.close(*booking, context.now());
+  } else if (booking->released != kNever && booking->tasks.empty()) {
+    end(*booking, context);
+  }
+  return true;
+}
+
+int Bookings::free_cores() const {
+  const std::int64_t taken = capacity_.schedule->demand() + diary_.claimed_cores();
+  return static_cast<int>(std::max<std::int64_t>(stock_of("")->units() - taken, 0));
+}
+
+}  // namespace gridmarket

@@ -1,0 +1,228 @@
+// The messages and facts of a reservation: asked about, held, confirmed, changed, released, billed.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "market/reason.hpp"
+#include "market/task.hpp"
+
+namespace gridmarket {
+
+/// No booking ends further ahead than this.
+inline constexpr Duration kBookingHorizon = 10 * 365 * 24h;
+
+/// One part of a reservation, as its holder and its seller name it.
+struct BookingRef {
+  ReservationId id = kNoReservation;
+  /// Which of the seller's stocks; empty is its cores.
+  std::string item;
+
+  auto operator<=>(const BookingRef&) const = default;
+  GRIDMARKET_FIELDS(id, item)
+};
+
+/// Units of a stock for a period. With no units, it is no slot.
+struct Slot {
+  Period period;
+  int units = 0;
+  /// It was made for "as soon as possible", and moves up when work ends early.
+  bool movable = false;
+  Price price;
+
+  Money cost() const { return cost_for(period.length()); }
+  Money cost_for(Duration time) const { return cost_of(price, units, time); }
+  GRIDMARKET_FIELDS(period, units, movable, price)
+};
+
+// From a holder to a seller. Each round of asking has a higher revision, which fences the earlier.
+
+/// Answered by an Opening. Of a booking that exists, it asks about a change.
+struct AskOpening {
+  BookingRef ref;
+  std::uint32_t revision = 0;
+  int units = 1;
+  /// Time{} is as soon as possible.
+  Time start;
+  Duration length{};
+  GRIDMARKET_FIELDS(ref, revision, units, start, length)
+};
+
+/// Answered by Booked, or else by an Opening. What is confirmed stays so while a change is held.
+struct Hold {
+  AskOpening wanted;
+  Price ceiling;
+  GRIDMARKET_FIELDS(wanted, ceiling)
+};
+
+/// Answered by Booked, so it also serves to ask how a booking stands.
+struct Confirm {
+  BookingRef ref;
+  std::uint32_t revision = 0;
+  GRIDMARKET_FIELDS(ref, revision)
+};
+
+/// Not answered: a hold that is not confirmed lapses by itself.
+struct Unhold {
+  BookingRef ref;
+  std::uint32_t revision = 0;
+  GRIDMARKET_FIELDS(ref, revision)
+};
+
+/// Final. Answered by Booked.
+struct Release {
+  BookingRef ref;
+  /// When the holder gave it up, which may be long before the seller hears.
+  Time at;
+  GRIDMARKET_FIELDS(ref, at)
+};
+
+struct SettleBooking {
+  BookingRef ref;
+  /// All that the holder has ever paid this seller.
+  Money total;
+  GRIDMARKET_FIELDS(ref, total)
+};
+
+// From a seller to a holder.
+
+struct Opening {
+  BookingRef ref;
+  std::uint32_t revision = 0;
+  Cause refusal = Cause::kNone;
+  /// How many of the units are free at the start that was asked for, and how much later all are.
+  int free = 0;
+  Duration delay{};
+  Price price;
+  GRIDMARKET_FIELDS(ref, revision, refusal, free, delay, price)
+};
+
+enum class BookingStage : std::uint8_t { kHeld, kConfirmed, kEnded, kGone };
+
+/// How a booking stands. Once it has ended, this is its bill, and is repeated until settled.
+struct Booked {
+  BookingRef ref;
+  std::uint32_t revision = 0;
+  BookingStage stage = BookingStage::kGone;
+  Slot slot;
+  Duration billable{};
+  GRIDMARKET_FIELDS(ref, revision, stage, slot, billable)
+};
+
+// From the host to a broker.
+
+/// So many cores, on one resource if any is that large, and otherwise across several.
+struct Want {
+  int units = 1;
+  Requirement requirement;
+  /// Where they may be; empty is anywhere.
+  std::vector<Party> sellers;
+};
+
+struct ReservationRequest {
+  /// The host draws it as it does a Context's secrets.
+  ReservationId id = kNoReservation;
+  /// Comes back as Reservation::answered.
+  std::uint64_t ticket = 0;
+  /// All are granted for the same period, or none.
+  std::vector<Want> wants;
+  /// Time{} is as soon as possible.
+  Time start;
+  Duration length{};
+  /// The most that the holder will pay; 0 is its usual ceiling.
+  Price bid;
+};
+
+struct Reserve {
+  std::shared_ptr<const ReservationRequest> request;
+};
+
+/// What is absent stays as it is, and so does everything if the change is refused.
+struct ChangeReservation {
+  ReservationId id = kNoReservation;
+  std::uint64_t ticket = 0;
+  std::optional<Time> start;
+  std::optional<Duration> length;
+  std::optional<int> units;
+  Price bid;
+};
+
+struct ReleaseReservation {
+  ReservationId id = kNoReservation;
+};
+
+// A resource's facts. To restart it, replay the latest of each booking that has not closed.
+
+struct BookingChanged {
+  Party holder = kNobody;
+  Booked booking;
+  GRIDMARKET_FIELDS(holder, booking)
+};
+
+struct BookingClosed {
+  Party holder = kNobody;
+  BookingRef ref;
+  GRIDMARKET_FIELDS(holder, ref)
+};
+
+// A broker's facts. To restart it, replay the latest of each reservation that is not forgotten.
+
+enum class ReservationState : std::uint8_t {
+  kRequested,
+  kHeld,
+  kConfirmed,
+  /// It is over, and a task ran under it.
+  kUsed,
+  kReleased,
+  /// It is over, and nothing ran under it.
+  kExpired,
+  kRefused,
+};
+
+struct ReservedPart {
+  Party seller = kNobody;
+  std::string item;
+  Slot slot;
+  Money hold;
+  Money cost;
+  /// The seller has been paid, or has no claim.
+  bool settled = false;
+  GRIDMARKET_FIELDS(seller, item, slot, hold, cost, settled)
+};
+
+struct Reservation {
+  ReservationId id = kNoReservation;
+  /// The job that an auction made it for, whose task pays instead; 0 if its holder asked for it.
+  JobId job{};
+  ReservationState state = ReservationState::kRequested;
+  std::vector<ReservedPart> parts;
+  std::uint32_t revision = 0;
+  bool used = false;
+  /// When it came to its last state.
+  Time closed = kNever;
+
+  /// The ticket of the last request or change that was answered, and why, if that was refused.
+  std::uint64_t answered = 0;
+  Reason refusal;
+  /// When it could have started instead, or kNever.
+  Time earliest = kNever;
+
+  bool open() const { return state <= ReservationState::kConfirmed; }
+  GRIDMARKET_FIELDS(id, job, state, parts, revision, used, closed, answered, refusal, earliest)
+};
+
+struct ReservationChanged {
+  std::shared_ptr<const Reservation> reservation;
+  GRIDMARKET_FIELDS(reservation)
+};
+
+struct ReservationForgotten {
+  ReservationId id = kNoReservation;
+  GRIDMARKET_FIELDS(id)
+};
+
+/// "confirmed"
+std::string_view to_string(ReservationState state);
+
+}  // namespace gridmarket
