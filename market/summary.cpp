@@ -21,6 +21,10 @@ int band_of(double share) {
   return (share >= kBandEdges[1] ? 1 : 0) + (share >= kBandEdges[2] ? 1 : 0);
 }
 
+std::pair<std::string, std::string> kind_of(const Attributes& attributes) {
+return {folded(attributes.text("vendor")), folded(attributes.text("os"))};
+}
+
 std::uint8_t bands_of(const Attributes& attributes) {
   int bands = 0;
   int digit = 1;
@@ -140,16 +144,23 @@ SiteCapacity SiteSummary::capacity_for(const Requirement& requirement) const {
   return capacity;
 }
 
-SiteSummary summarize_site(std::span<const SummarizedResource> resources, Aggregation aggregation) {
+SiteSummary summarize_site(std::span<const SummarizedResource> resources, Aggregation aggregation, std::vector<SummaryPlace>* places) {
   std::map<std::pair<std::string, std::string>, std::vector<SummarizedResource>> kinds;
   for (const SummarizedResource& resource : resources) {
-    const Attributes& attributes = *resource.attributes;
-    kinds[{folded(attributes.text("vendor")), folded(attributes.text("os"))}].push_back(resource);
+    kinds[kind_of(*resource.attributes)].push_back(resource);
   }
   SiteSummary summary{.categorized = aggregation == Aggregation::kCategorized};
   for (const auto& [key, members] : kinds) {
     summary.kinds.push_back(summarize_kind(members, summary.categorized));
   }
+for (std::size_t i = 0; places != nullptr && i < resources.size(); ++i) {
+const Attributes& attributes = *resources[i].attributes;
+const std::size_t kind = std::distance(kinds.begin(), kinds.find(kind_of(attributes)));
+const auto& categories = summary.kinds[kind].categories;
+const std::uint8_t bands = summary.categorized ? bands_of(attributes) : 0;
+const auto category = std::ranges::find(categories, bands, &SummaryCategory::bands);
+places->push_back({kind, static_cast<std::size_t>(category - categories.begin())});
+}
   return summary;
 }
 

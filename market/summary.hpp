@@ -57,6 +57,12 @@ struct SiteCapacity {
   std::int64_t free_cores = 0;
 };
 
+/// Where a summary counts a resource.
+struct SummaryPlace {
+std::size_t kind = 0;
+std::size_t category = 0;
+};
+
 struct SiteSummary {
   bool categorized = false;
   std::vector<SummaryKind> kinds;
@@ -68,11 +74,14 @@ struct SiteSummary {
     return capacity_for(requirement).resources > 0;
   }
 
-  bool operator==(const SiteSummary&) const = default;
+  SummaryCategory& at(SummaryPlace place) { return kinds[place.kind].categories[place.category]; }
+
+bool operator==(const SiteSummary&) const = default;
   GRIDMARKET_FIELDS(categorized, kinds)
 };
 
-SiteSummary summarize_site(std::span<const SummarizedResource> resources, Aggregation aggregation);
+/// `places`, unless null, gets one for each resource, so that free cores can be kept up to date.
+SiteSummary summarize_site(std::span<const SummarizedResource> resources, Aggregation aggregation, std::vector<SummaryPlace>* places = nullptr);
 
 struct RankedSite {
   /// Its position among the summaries.

@@ -2,6 +2,7 @@
 // awards them, and the broker's Offer takes up the award.
 #pragma once
 
+#include "market/power.hpp"
 #include "protocols/reservation.hpp"
 
 namespace gridmarket {
@@ -64,9 +65,10 @@ struct Ask {
   int free_cores = 0;
   /// How long a task like the last would wait.
   Duration wait{};
+PowerReading power;
   /// Of the Allot that this answers.
   std::vector<Lot> refused;
-  GRIDMARKET_FIELDS(price, free_cores, wait, refused)
+  GRIDMARKET_FIELDS(price, free_cores, wait, power, refused)
 };
 
 // From a resource to a broker, which answers with an Offer or with Unhold.

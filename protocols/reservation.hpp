@@ -43,10 +43,8 @@ struct AskOpening {
   BookingRef ref;
   std::uint32_t revision = 0;
   int units = 1;
-  /// Time{} is as soon as possible.
-  Time start;
-  Duration length{};
-  GRIDMARKET_FIELDS(ref, revision, units, start, length)
+  /// Absent, it is as soon as possible.
+ std::optional<Time> start; Duration length{}; GRIDMARKET_FIELDS(ref, revision, units, start, length)
 };
 
 /// Answered by Booked, or else by an Opening. What is confirmed stays so while a change is held.
@@ -91,11 +89,13 @@ struct Opening {
   BookingRef ref;
   std::uint32_t revision = 0;
   Cause refusal = Cause::kNone;
+/// It answers a Hold.
+bool refuses_hold = false;
   /// How many of the units are free at the start that was asked for, and how much later all are.
   int free = 0;
   Duration delay{};
   Price price;
-  GRIDMARKET_FIELDS(ref, revision, refusal, free, delay, price)
+  GRIDMARKET_FIELDS(ref, revision, refusal, refuses_hold, free, delay, price)
 };
 
 enum class BookingStage : std::uint8_t { kHeld, kConfirmed, kEnded, kGone };
@@ -132,6 +132,8 @@ struct ReservationRequest {
   Duration length{};
   /// The most that the holder will pay; 0 is its usual ceiling.
   Price bid;
+/// It changes a reservation and not its start, which may have passed.
+bool keeps_start = false;
 };
 
 struct Reserve {
@@ -184,11 +186,12 @@ struct ReservedPart {
   Party seller = kNobody;
   std::string item;
   Slot slot;
-  Money hold;
+std::uint32_t revision = 0;
+Money hold;
   Money cost;
   /// The seller has been paid, or has no claim.
   bool settled = false;
-  GRIDMARKET_FIELDS(seller, item, slot, hold, cost, settled)
+  GRIDMARKET_FIELDS(seller, item, slot, revision, hold, cost, settled)
 };
 
 struct Reservation {
@@ -221,6 +224,9 @@ struct ReservationForgotten {
   ReservationId id = kNoReservation;
   GRIDMARKET_FIELDS(id)
 };
+
+/// Of the reservation that an auction has made for one of a job's tasks.
+ReservationChanged lot_fact(ReservationId id, JobId job, ReservedPart part, ReservationState state, Time closed);
 
 /// "confirmed"
 std::string_view to_string(ReservationState state);

@@ -18,6 +18,8 @@ constexpr int kLongestBidPause = 16;
 /// passed over for as many leases.
 constexpr int kBidsUnanswered = 3;
 constexpr Duration kBidPatience = 1s;
+/// A Bid, an Enlist, an Ask, an Allot and an Award.
+constexpr int kTripsToAward = 5;
 
 class BatchBinding final : public Binding {
  public:
@@ -32,9 +34,9 @@ class BatchBinding final : public Binding {
   void lost(JobId id, Context& context) override { review(id, context); }
   void accepted(JobId /*id*/, Context& /*context*/) override {}
 
-  void ended(const TaskChanged& task, bool /*ran*/, Context& context) override {
-    if (postings_.contains(task.attempt.task.job)) {
-      review(task.attempt.task.job, context);
+  void ended(const Departure& task, Context& context) override {
+    if (postings_.contains(task.job)) {
+      review(task.job, context);
     }
   }
 
@@ -65,12 +67,15 @@ class BatchBinding final : public Binding {
       return;
     }
     tender->strike(award.auctioneer);
+if (const Listing* seller = desk_.directory->find(resource.party)) {
+tender->latency = std::max(tender->latency, seller->latency);
+}
     if (tender->seller == kNobody || award.slot.period.start < tender->award.slot.period.start) {
       const Party former = std::exchange(tender->seller, resource.party);
       unhold(award.id, former != resource.party ? former : kNobody, context);
       tender->award = award;
       // The other auctions close within a window, and the task must be there for its start.
-      const Time leave = award.slot.period.start - desk_.directory->slowest_link();
+      const Time leave = award.slot.period.start - tender->latency;
       const Time latest = context.now() + (award.waits ? desk_.rules->auction_window : 0s);
       tender->decide = std::min({tender->decide, leave, latest});
     } else if (tender->seller != resource.party) {
@@ -113,7 +118,9 @@ class BatchBinding final : public Binding {
   struct Tender {
     Bid bid;
     boost::container::small_vector<Venue, 2> venues;
-    Time repeat = kNever;
+    /// The longest that a message takes to the sellers that were drawn, or that have answered.
+Duration latency{};
+Time repeat = kNever;
     Cause setback = Cause::kSellersDown;
     /// The earliest award so far, and when to take it.
     Party seller = kNobody;
@@ -237,7 +244,8 @@ class BatchBinding final : public Binding {
       }
       Tender& tender = posting.tenders.emplace_back(Tender{bid_for(job, context)});
       for (const Listing* seller : sellers) {
-        const Party venue = auctioneer_of(*seller, context.now());
+        tender.latency = std::max(tender.latency, seller->latency);
+const Party venue = auctioneer_of(*seller, context.now());
         if (std::ranges::count(tender.venues, venue, &Venue::party) == 0) {
           tender.venues.push_back({venue});
         }
@@ -311,7 +319,7 @@ class BatchBinding final : public Binding {
     }
     if (desk_.rules->lease > Duration{}) {
       tender.repeat = context.now() + desk_.rules->auction_window + kBidPatience +
-                      6 * desk_.directory->slowest_link();
+                      kTripsToAward * tender.latency;
     }
   }
 

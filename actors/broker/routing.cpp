@@ -21,7 +21,11 @@ class Routing final : public Binding {
     }
   }
 
-  void restore(const Fact& fact) override { reserved().restore(fact); }
+  void restore(const Fact& fact) override {
+if (std::holds_alternative<ReservationChanged>(fact) || reserved_) {
+reserved().restore(fact);
+}
+}
 
   void start(Context& context) override {
     if (reserved_) {
@@ -37,10 +41,10 @@ class Routing final : public Binding {
     of(job).refused(job, seller, cause, context);
   }
 
-  void ended(const TaskChanged& task, bool ran, Context& context) override {
+  void ended(const Departure& task, Context& context) override {
     for (Binding* binding : {batch_.get(), reserved_.get()}) {
       if (binding != nullptr) {
-        binding->ended(task, ran, context);
+        binding->ended(task, context);
       }
     }
   }

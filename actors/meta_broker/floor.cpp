@@ -28,6 +28,7 @@ void Floor::survey(std::shared_ptr<const Directory> directory, Random& random) {
     if (const std::size_t* known = find_in(former_places, pitches_[place].listing->party)) {
       const Pitch& old = former[*known];
       pitches_[place].latest = old.latest;
+pitches_[place].power = old.power;
       pitches_[place].awaited = old.awaited;
       heard_.insert(place);
       set(place, old.free_cores, old.opening);
@@ -44,6 +45,7 @@ void Floor::hear(Party seller, const Ask& ask, Time now, Random& random) {
   Pitch& pitch = pitches_[*place];
   const bool first = pitch.opening == kNever;
   pitch.latest = ask.price;
+pitch.power = ask.power;
   set(*place, std::min(ask.free_cores, pitch.listing->cores),
       now + std::min(ask.wait, kBookingHorizon));
   const bool sets_price = std::exchange(pitch.awaited, false) || first;
@@ -77,7 +79,7 @@ void Floor::post(std::size_t place, Price price, Random& random) {
   const Listing& listing = *pitch.listing;
   const double load = 1 - static_cast<double>(pitch.free_cores) / listing.cores;
   const Time finish = Time{} + at_speed(1s, listing.speed);
-  const double rank = selection_->rank({listing, price, load, finish}, random);
+  const double rank = selection_->rank({listing, price, load, finish, pitch.power}, random);
   pitch.posted = price;
   auto& idle = sites_[pitch.site].idle;
   if (rank != pitch.rank && idle.erase({pitch.rank, place}) > 0) {

@@ -26,11 +26,14 @@ Negotiation::Negotiation(const Desk& desk, ReservationRequest request,
       revision_(revision) {
   for (const Supply& supply : supplies) {
     candidates_.push_back({supply});
+if (const Listing* seller = desk.directory->find(supply.seller)) {
+latency_ = std::max(latency_, seller->latency);
+}
   }
 }
 
 void Negotiation::begin(Context& context) {
-  if (start_ != Time{} && start_ < context.now() - kStartTolerance && !request_.under_way) {
+  if (start_ != Time{} && start_ < context.now() - kStartTolerance && !request_.keeps_start) {
     refusal_ = because(Cause::kDeadline, "its start is in the past");
     start_ = {};
   }
@@ -73,7 +76,7 @@ void Negotiation::hear(const Booked& booked, Party seller, Context& context) {
 }
 
 void Negotiation::chase(Context& context) {
-  const Duration waited = context.now() - since_ - 2 * desk_.directory->slowest_link();
+  const Duration waited = context.now() - since_ - 2 * latency_;
   const auto answered = [](const Candidate& candidate) { return !candidate.awaited; };
   if (waited > kOpeningPatience && phase_ == Phase::kAsking &&
       std::ranges::any_of(candidates_, answered) && (single_ || waited > desk_.rules->lease / 2)) {
@@ -105,7 +108,7 @@ std::vector<ReservedPart> Negotiation::parts() const {
   std::vector<ReservedPart> parts;
   for (const Candidate& candidate : candidates_) {
     if (candidate.taken > 0) {
-      parts.push_back({candidate.seller, candidate.item, candidate.slot});
+      parts.push_back({candidate.seller, candidate.item, candidate.slot, revision_});
     }
   }
   return parts;
@@ -132,7 +135,8 @@ void Negotiation::send(const Candidate& candidate, Context& context) const {
     return;
   }
   const Address seller = resource_of(candidate.seller);
-  AskOpening ask{{request_.id, candidate.item}, revision_, candidate.units, start_, request_.length};
+  const auto start = start_ == Time{} ? std::nullopt : std::optional(start_);
+AskOpening ask{{request_.id, candidate.item}, revision_, candidate.units, start, request_.length};
   if (phase_ == Phase::kAsking) {
     context.send(seller, std::move(ask));
   } else if (phase_ == Phase::kHolding) {
@@ -161,7 +165,7 @@ void Negotiation::ask_again(Context& context) {
   }
   if (!single_ && (request_.start == Time{} || start_ == Time{})) {
     // Parts must start together, so they get a fixed start, by when all can be confirmed.
-    start_ = std::max(start_, context.now() + kTripsToConfirm * desk_.directory->slowest_link() +
+    start_ = std::max(start_, context.now() + kTripsToConfirm * latency_ +
                                   (desk_.rules->lease > Duration{} ? kStartTolerance : 1us));
   }
   ++revision_;

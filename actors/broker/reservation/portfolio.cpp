@@ -100,7 +100,7 @@ void Portfolio::on(const ChangeReservation& change, Address /*host*/, Context& c
                              .start = change.start.value_or(period.start),
                              .length = change.length.value_or(period.length()),
                              .bid = change.bid,
-                             .under_way = !change.start};
+                             .keeps_start = !change.start};
   std::vector<Supply> supplies;
   for (const ReservedPart& part : reservation->parts) {
     const int units = change.units.value_or(part.slot.units);
@@ -149,7 +149,7 @@ void Portfolio::on(const Booked& booked, Address seller, Context& context) {
     context.send(seller, Release{booked.ref, {}});
   } else if (booked.stage == BookingStage::kEnded) {
     context.send(seller,
-                 SettleBooking{booked.ref, desk_.purse.pay(seller.party, {}, {}, {}, context)});
+                 SettleBooking{booked.ref, desk_.purse.pay(seller.party, {}, {}, context)});
   }
 }
 
@@ -239,7 +239,10 @@ void Portfolio::follow(ReservationId id, Context& context) {
     for (const ReservedPart& agreed : negotiation.parts()) {
       ReservedPart* part = part_of(reservation, agreed.seller, agreed.item);
       part = part != nullptr ? part : &reservation.parts.emplace_back(agreed);
-      part->slot = granted ? agreed.slot : part->slot;
+      if (granted) {
+part->slot = agreed.slot;
+part->revision = agreed.revision;
+}
       set_hold(*part, std::max(part->slot.cost(), agreed.slot.cost()), context);
     }
     if (reservation.state == ReservationState::kRequested) {
@@ -340,7 +343,7 @@ void Portfolio::pay(Reservation& reservation, ReservedPart& part, const Booked& 
   part.cost = free ? Money{} : part.slot.cost_for(std::min(bill.billable, credible));
   part.settled = true;
   set_hold(part, {}, context);
-  const Money total = desk_.purse.pay(part.seller, {}, part.cost, {}, context);
+  const Money total = desk_.purse.pay(part.seller, part.cost, {}, context);
   if (bill.billable > Duration{}) {
     context.send(resource_of(part.seller), SettleBooking{bill.ref, total});
   }

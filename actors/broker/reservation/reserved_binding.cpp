@@ -50,12 +50,7 @@ class ReservedBinding final : public Binding {
     }
   }
 
-  void ended(const TaskChanged& task, bool ran, Context& context) override {
-    if (queues_.contains(task.reservation)) {
-      if (ran) {
-        portfolio_.note_use(task.reservation, context);
-      }
-      feed(task.reservation, context);
+  void ended(const Departure& task, Context& context) override { if (queues_.contains(task.reservation)) { if (task.ran) { portfolio_.note_use(task.reservation, context); } feed(task.reservation, context);
     }
   }
 

@@ -73,7 +73,8 @@ void Bookings::on(const Hold& hold, Address broker, Context& context) {
     answer.refusal = Cause::kPrice;
   }
   if (answer.refusal != Cause::kNone || (answer.delay > Duration{} && !slot.movable)) {
-    context.send(broker, std::move(answer));
+    answer.refuses_hold = true;
+context.send(broker, std::move(answer));
     return;
   }
   booking = booking != nullptr ? booking : &diary_.open(key, *stock_of(ask.ref.item));
@@ -142,7 +143,7 @@ Time Bookings::dispatch(Context& context) {
       attend(*booking, context);
     }
   } while (diary_.can_move_up());
-  capacity_.booked_from = diary_.claimed_cores() > 0 ? Time{} : diary_.next_due();
+  
   return diary_.next_due();
 }
 
@@ -170,7 +171,7 @@ Opening Bookings::opening(const AskOpening& ask, Party holder, Time now, Slot& s
     return answer;
   }
   Stock& stock = *stock_of(ask.ref.item);
-  const Time asked = lease_ > Duration{} ? std::chrono::round<BookingTick>(ask.start) : ask.start;
+  const Time asked = ask.start && lease_ > Duration{} ? Time{std::chrono::round<BookingTick>(*ask.start)} : ask.start.value_or(now);
   // One that has begun, or that tasks count on, can only grow longer.
   const bool anchored = booking != nullptr && (booking->started || !booking->tasks.empty());
   const Time begin = anchored ? booking->slot.period.start : std::max(asked, now);
@@ -191,7 +192,7 @@ Opening Bookings::opening(const AskOpening& ask, Party holder, Time now, Slot& s
     answer.refusal = Cause::kBusy;
     return answer;
   }
-  const bool movable = ask.start == Time{} && !anchored;
+  const bool movable = !ask.start && !anchored;
   slot = {{begin + answer.delay, start + length}, ask.units, movable, answer.price};
   const Money more = slot.cost() - (booking != nullptr ? booking->hold : Money{});
   answer.refusal = till_.check(holder, std::max(more, Money{}));
@@ -202,7 +203,7 @@ Cause Bookings::objection(const Booking* booking, const AskOpening& ask, Party h
                           Time now) const {
   const Stock* stock = stock_of(ask.ref.item);
   if (stock == nullptr || ask.units < 1 || ask.units > stock->units() || ask.length <= Duration{} ||
-      std::max(ask.start, now) + ask.length > now + kBookingHorizon) {
+      std::max(ask.start.value_or(now), now) + ask.length > now + kBookingHorizon) {
     return Cause::kNoMatch;
   }
   if (booking == nullptr) {
@@ -211,7 +212,7 @@ Cause Bookings::objection(const Booking* booking, const AskOpening& ask, Party h
   }
   const Slot& slot = booking->slot;
   const bool grows = ask.units == slot.units && ask.length >= slot.period.length() &&
-                     std::chrono::abs(ask.start - slot.period.start) < 1s;
+                     ask.start && std::chrono::abs(*ask.start - slot.period.start) < 1s;
   const bool anchored = booking->started || !booking->tasks.empty();
   if (booking->is_lot() || booking->released != kNever || (anchored && !grows)) {
     return Cause::kInUse;
