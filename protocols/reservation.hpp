@@ -38,8 +38,8 @@ struct Slot {
 
 // From a holder to a seller. Each round of asking has a higher revision, which fences the earlier.
 
-/// Answered by an Opening. Of a booking that exists, it asks about a change.
-struct AskOpening {
+/// Answered by an Availability. Of a booking that exists, it asks about a change.
+struct AskAvailability {
   BookingRef ref;
   std::uint32_t revision = 0;
   int units = 1;
@@ -47,9 +47,9 @@ struct AskOpening {
  std::optional<Time> start; Duration length{}; GRIDMARKET_FIELDS(ref, revision, units, start, length)
 };
 
-/// Answered by Booked, or else by an Opening. What is confirmed stays so while a change is held.
+/// Answered by Booked, or else by an Availability. What is confirmed stays so while a change is held.
 struct Hold {
-  AskOpening wanted;
+  AskAvailability wanted;
   Price ceiling;
   GRIDMARKET_FIELDS(wanted, ceiling)
 };
@@ -85,7 +85,7 @@ struct SettleBooking {
 
 // From a seller to a holder.
 
-struct Opening {
+struct Availability {
   BookingRef ref;
   std::uint32_t revision = 0;
   Cause refusal = Cause::kNone;

@@ -63,7 +63,7 @@ reserved().restore(fact);
     if (alarm == Alarm::kTenders || is_one_of<Award, Unallotted>(message)) {
       batch().receive(message, from, context);
     } else if (alarm == Alarm::kReservations || alarm == Alarm::kReserved ||
-               is_one_of<Reserve, ChangeReservation, ReleaseReservation, Opening, Booked>(message)) {
+               is_one_of<Reserve, ChangeReservation, ReleaseReservation, Availability, Booked>(message)) {
       reserved().receive(message, from, context);
     } else if (usual_) {
       usual_->receive(message, from, context);

@@ -9,7 +9,7 @@ namespace {
 
 /// A start that has passed by less than this was meant as now.
 constexpr Duration kStartTolerance = 1s;
-/// How long an Opening may take beyond its round trip, before the others are chosen from.
+/// How long an Availability may take beyond its round trip, before the others are chosen from.
 constexpr Duration kOpeningPatience = 2s;
 /// Asking, holding and confirming.
 constexpr int kTripsToConfirm = 6;
@@ -40,7 +40,7 @@ void Negotiation::begin(Context& context) {
   ask_again(context);
 }
 
-void Negotiation::hear(const Opening& opening, Party seller, Context& context) {
+void Negotiation::hear(const Availability& opening, Party seller, Context& context) {
   Candidate* candidate = awaited(seller, opening.ref.item);
   if (candidate == nullptr || opening.revision != revision_) {
     return;
@@ -136,7 +136,7 @@ void Negotiation::send(const Candidate& candidate, Context& context) const {
   }
   const Address seller = resource_of(candidate.seller);
   const auto start = start_ == Time{} ? std::nullopt : std::optional(start_);
-AskOpening ask{{request_.id, candidate.item}, revision_, candidate.units, start, request_.length};
+AskAvailability ask{{request_.id, candidate.item}, revision_, candidate.units, start, request_.length};
   if (phase_ == Phase::kAsking) {
     context.send(seller, std::move(ask));
   } else if (phase_ == Phase::kHolding) {
@@ -232,7 +232,7 @@ Reason Negotiation::why_unusable(std::size_t want) const {
   Reason reason{Cause::kSellersDown};
   Price cheapest = Price::unlimited();
   for (const Candidate& candidate : candidates_) {
-    const Opening& opening = candidate.opening;
+    const Availability& opening = candidate.opening;
     if (candidate.want != want || opening.refusal == Cause::kSellersDown) {
       continue;
     }

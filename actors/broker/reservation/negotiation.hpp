@@ -29,7 +29,7 @@ class Negotiation {
   static constexpr std::uint32_t kMostRounds = 32;
 
   void begin(Context& context);
-  void hear(const Opening& opening, Party seller, Context& context);
+  void hear(const Availability& opening, Party seller, Context& context);
   void hear(const Booked& booked, Party seller, Context& context);
   /// Repeats what has not been answered, or stops waiting for it.
   void chase(Context& context);
@@ -50,7 +50,7 @@ class Negotiation {
   struct Candidate : Supply {
     bool awaited = false;
     /// Its refusal is kSellersDown until it has answered.
-    Opening opening;
+    Availability opening;
     int taken = 0;
     Slot slot;
   };

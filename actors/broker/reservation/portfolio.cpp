@@ -123,7 +123,7 @@ void Portfolio::on(const ReleaseReservation& release, Address /*host*/, Context&
   record(*reservation, context);
 }
 
-void Portfolio::on(const Opening& opening, Address seller, Context& context) {
+void Portfolio::on(const Availability& opening, Address seller, Context& context) {
   if (const auto found = negotiations_.find(opening.ref.id); found != negotiations_.end()) {
     found->second.hear(opening, seller.party, context);
     follow(opening.ref.id, context);

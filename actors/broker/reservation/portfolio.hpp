@@ -19,7 +19,7 @@ class Portfolio {
   void on(const Reserve& reserve, Address host, Context& context);
   void on(const ChangeReservation& change, Address host, Context& context);
   void on(const ReleaseReservation& release, Address host, Context& context);
-  void on(const Opening& opening, Address seller, Context& context);
+  void on(const Availability& opening, Address seller, Context& context);
   void on(const Booked& booked, Address seller, Context& context);
   /// On Alarm::kReservations.
   void chase(Context& context);

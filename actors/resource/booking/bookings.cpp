@@ -52,13 +52,13 @@ void Bookings::resume(Context& context) {
   diary_.loosen();
 }
 
-void Bookings::on(const AskOpening& ask, Address broker, Context& context) {
+void Bookings::on(const AskAvailability& ask, Address broker, Context& context) {
   Slot slot;
   context.send(broker, opening(ask, broker.party, context.now(), slot));
 }
 
 void Bookings::on(const Hold& hold, Address broker, Context& context) {
-  const AskOpening& ask = hold.wanted;
+  const AskAvailability& ask = hold.wanted;
   const BookingKey key{broker.party, ask.ref};
   Booking* booking = diary_.find(key);
   if (booking != nullptr && ask.revision <= booking->proposed) {
@@ -68,7 +68,7 @@ void Bookings::on(const Hold& hold, Address broker, Context& context) {
     return;
   }
   Slot slot;
-  Opening answer = opening(ask, broker.party, context.now(), slot);
+  Availability answer = opening(ask, broker.party, context.now(), slot);
   if (answer.refusal == Cause::kNone && answer.price > hold.ceiling) {
     answer.refusal = Cause::kPrice;
   }
@@ -164,9 +164,9 @@ Stock* Bookings::stock_of(const std::string& item) const {
 }
 
 /// Unless it refuses, `slot` becomes the earliest that there is.
-Opening Bookings::opening(const AskOpening& ask, Party holder, Time now, Slot& slot) {
+Availability Bookings::opening(const AskAvailability& ask, Party holder, Time now, Slot& slot) {
   const Booking* booking = diary_.find({holder, ask.ref});
-  Opening answer{ask.ref, ask.revision, objection(booking, ask, holder, now)};
+  Availability answer{ask.ref, ask.revision, objection(booking, ask, holder, now)};
   if (answer.refusal != Cause::kNone) {
     return answer;
   }
@@ -199,7 +199,7 @@ Opening Bookings::opening(const AskOpening& ask, Party holder, Time now, Slot& s
   return answer;
 }
 
-Cause Bookings::objection(const Booking* booking, const AskOpening& ask, Party holder,
+Cause Bookings::objection(const Booking* booking, const AskAvailability& ask, Party holder,
                           Time now) const {
   const Stock* stock = stock_of(ask.ref.item);
   if (stock == nullptr || ask.units < 1 || ask.units > stock->units() || ask.length <= Duration{} ||

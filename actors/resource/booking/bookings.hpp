@@ -30,7 +30,7 @@ class Bookings {
   void resume(Context& context);
 
   /// After any of these, the resource must `dispatch`.
-  void on(const AskOpening& ask, Address broker, Context& context);
+  void on(const AskAvailability& ask, Address broker, Context& context);
   void on(const Hold& hold, Address broker, Context& context);
   void on(const Confirm& confirm, Address broker, Context& context);
   void on(const Unhold& unhold, Address broker, Context& context);
@@ -63,8 +63,8 @@ class Bookings {
 
  private:
   Stock* stock_of(const std::string& item) const;
-  Opening opening(const AskOpening& ask, Party holder, Time now, Slot& slot);
-  Cause objection(const Booking* booking, const AskOpening& ask, Party holder, Time now) const;
+  Availability opening(const AskAvailability& ask, Party holder, Time now, Slot& slot);
+  Cause objection(const Booking* booking, const AskAvailability& ask, Party holder, Time now) const;
   void drop_hold(Booking& booking, Time now);
   void cover(Booking& booking);
   void announce(const Booking& booking, Context& context) const;
