@@ -9,9 +9,9 @@ namespace gridmarket {
 /// many leases hears no more from it.
 inline constexpr int kLeasesPerEnlistment = 3;
 
-class Stall {
+class Booth {
  public:
-  Stall(const Capacity& capacity, Bookings& bookings, Duration lease)
+  Booth(const Capacity& capacity, Bookings& bookings, Duration lease)
       : capacity_(capacity), bookings_(bookings), lease_(lease) {}
 
   void on(const Enlist& enlist, Address meta_broker, Context& context);

@@ -1,8 +1,8 @@
-#include "actors/resource/booking/stall.hpp"
+#include "actors/resource/booking/booth.hpp"
 
 namespace gridmarket {
 
-void Stall::on(const Enlist& /*enlist*/, Address meta_broker, Context& context) {
+void Booth::on(const Enlist& /*enlist*/, Address meta_broker, Context& context) {
   if (capacity_.listing->auctioned_by(meta_broker.party)) {
     const Time now = context.now();
     listeners_[meta_broker.party] =
@@ -11,7 +11,7 @@ void Stall::on(const Enlist& /*enlist*/, Address meta_broker, Context& context) 
   }
 }
 
-void Stall::on(const Allot& allot, Address meta_broker, Context& context) {
+void Booth::on(const Allot& allot, Address meta_broker, Context& context) {
   if (!capacity_.listing->auctioned_by(meta_broker.party)) {
     return;
   }
@@ -34,7 +34,7 @@ void Stall::on(const Allot& allot, Address meta_broker, Context& context) {
   }
 }
 
-void Stall::report(Context& context) {
+void Booth::report(Context& context) {
   const Time now = context.now();
   const int free = bookings_.free_cores();
   const bool shorter_line = capacity_.demand() < std::exchange(told_demand_, capacity_.demand());
@@ -50,7 +50,7 @@ void Stall::report(Context& context) {
   }
 }
 
-Ask Stall::current(Time now) const {
+Ask Booth::current(Time now) const {
   if (capacity_.draining) {
     return {capacity_.tariff.price(), 0, kBookingHorizon};
   }

@@ -1,0 +1,38 @@
+// `gridmarket reservations`: lists this node's reservations, a row for each seller's part.
+#include "cli/commands.hpp"
+#include "cli/trade/parts/sheet.hpp"
+#include "nodes/control/client.hpp"
+#include "nodes/control/reservation_requests.hpp"
+
+namespace gridmarket::cli {
+namespace {
+
+int run_reservations(const SheetOptions& options) {
+  Sheet sheet({"id", "node", "start", "end", "cores", "state", "price", "cost", "job"},
+              options.json);
+  nodes::ask(options.folder.path(), nodes::ReservationsRequest{},
+             [&](const nodes::ReservationRow& row) {
+               const Slot& slot = row.slot;
+               const auto job = static_cast<std::uint32_t>(row.job);
+               sheet.add({to_string(row.id), row.node, slot.period.start, slot.period.end,
+                          std::int64_t{slot.units}, std::string(to_string(row.state)), slot.price,
+                          row.cost, job == 0 ? Cell{} : Cell{std::to_string(job)}});
+             });
+  sheet.finish();
+  return kSuccess;
+}
+
+}  // namespace
+
+Command reservations_command() {
+  const auto options = std::make_shared<SheetOptions>();
+  return {
+      .name = "reservations",
+      .summary = "List your reservations, and those that auctions made for your jobs",
+      .example = "gridmarket reservations",
+      .options = options->options(),
+      .run = [options] { return run_reservations(*options); },
+  };
+}
+
+}  // namespace gridmarket::cli

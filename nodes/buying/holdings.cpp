@@ -1,0 +1,29 @@
+#include "nodes/buying/holdings.hpp"
+
+#include <ranges>
+
+namespace gridmarket::nodes {
+
+void Holdings::observe(const Fact& fact) {
+  if (const auto* changed = std::get_if<ReservationChanged>(&fact)) {
+    const std::scoped_lock lock(mutex_);
+    reservations_[changed->reservation->id] = changed->reservation;
+  } else if (const auto* forgotten = std::get_if<ReservationForgotten>(&fact)) {
+    const std::scoped_lock lock(mutex_);
+    reservations_.erase(forgotten->id);
+  }
+}
+
+std::shared_ptr<const Reservation> Holdings::find(ReservationId id) const {
+  const std::scoped_lock lock(mutex_);
+  const auto found = reservations_.find(id);
+  return found == reservations_.end() ? nullptr : found->second;
+}
+
+std::vector<std::shared_ptr<const Reservation>> Holdings::all() const {
+  const std::scoped_lock lock(mutex_);
+  const auto values = std::views::values(reservations_);
+  return {values.begin(), values.end()};
+}
+
+}  // namespace gridmarket::nodes

@@ -1,0 +1,103 @@
+#include "sims/scenario/reservations.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "sims/scenario/limits.hpp"
+#include "sims/workload/draws.hpp"
+
+namespace gridmarket::sims {
+namespace {
+
+std::size_t user_named(const Scenario& scenario, const std::string& name) {
+  const auto user = std::ranges::find(scenario.users, name, &UserSpec::name);
+  if (user == scenario.users.end()) {
+    std::vector<std::string_view> names;
+    for (const UserSpec& known : scenario.users) {
+      names.push_back(known.name);
+    }
+    throw unknown("user", name, names);
+  }
+  return user - scenario.users.begin();
+}
+
+Party resource_named(const Scenario& scenario, const std::string& name) {
+  std::vector<std::string_view> names;
+  for (const ResourceSpec& resource : scenario.resources) {
+    if (resource.listing->name == name) {
+      return resource.listing->party;
+    }
+    names.push_back(resource.listing->name);
+  }
+  throw unknown("resource", name, names);
+}
+
+}  // namespace
+
+void read_reservation(formats::Table& table, Scenario& scenario) {
+  ReservationSpec spec;
+  ReservationRequest& request = spec.request;
+  Want& want = request.wants.emplace_back();
+  std::string user;
+  std::optional<Time> start;
+  std::vector<std::string> on;
+  table.require("user", user);
+  table.read("submit", spec.submit);
+  table.find("start", start);
+  table.require("length", request.length, formats::kPositive);
+  table.read("cores", want.units, {1, kMostCores});
+  table.find("requires", want.requirement);
+  table.find("on", on);
+  table.find("bid", request.bid, formats::kPositive);
+  table.find("release", spec.release);
+  table.find("tasks", spec.tasks, {.least = 1});
+  table.finish();
+
+  table.check("user", [&] { spec.user = user_named(scenario, user); });
+  for (const std::string& name : on) {
+    table.check("on", [&] { want.sellers.push_back(resource_named(scenario, name)); });
+  }
+  if (start && *start < spec.submit) {
+    throw table.error("start", "is in the past when the reservation is submitted");
+  }
+  if (spec.release < spec.submit) {
+    throw table.error("release", "must not be before the reservation is submitted");
+  }
+  // Time 0 stands for as soon as possible.
+  request.start = start ? std::max(*start, Time{1us}) : Time{};
+  const auto place = static_cast<std::uint32_t>(scenario.reservations.size());
+  Random random = stream_of(scenario.seed, Drawn::kReservationIds, place);
+  const std::uint64_t high = random();
+  request.id = ReservationId{high << 32 | random()};
+  spec.place = table.error("tasks", "").what();
+  scenario.reservations.push_back(std::move(spec));
+}
+
+void attach_reservations(Scenario& scenario) {
+  for (const ReservationSpec& spec : scenario.reservations) {
+    for (const std::size_t number : spec.tasks) {
+      const auto refuse = [&](std::string_view cause) {
+        return InputError(fmt::format("{}task {} {}", spec.place, number, cause));
+      };
+      if (number > scenario.tasks.size()) {
+        throw refuse(fmt::format("does not exist; the last is {}", scenario.tasks.size()));
+      }
+      TaskSpec& task = scenario.tasks[number - 1];
+      if (task.user != spec.user) {
+        throw refuse(fmt::format("belongs to '{}', and a reservation works only for its holder",
+                                 scenario.users[task.user].name));
+      }
+      if (task.submit < spec.submit) {
+        throw refuse("is submitted before the reservation is");
+      }
+      Brief brief = or_blank(task.brief);
+      if (std::exchange(brief.reservation, spec.request.id) != kNoReservation) {
+        throw refuse("is under a reservation already");
+      }
+      task.brief = std::make_shared<const Brief>(std::move(brief));
+    }
+  }
+}
+
+}  // namespace gridmarket::sims
