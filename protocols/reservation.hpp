@@ -23,6 +23,15 @@ struct BookingRef {
   GRIDMARKET_FIELDS(id, item)
 };
 
+/// A part as its seller knows it, among those of all holders.
+struct BookingKey {
+Party holder = kNobody;
+BookingRef ref;
+
+auto operator<=>(const BookingKey&) const = default;
+GRIDMARKET_FIELDS(holder, ref)
+};
+
 /// Units of a stock for a period. With no units, it is no slot.
 struct Slot {
   Period period;

@@ -3,7 +3,6 @@
 
 #include "nodes/control/reservation_requests.hpp"
 #include "nodes/desks/desks.hpp"
-#include "nodes/hosting/signing.hpp"
 #include "nodes/identity/digest.hpp"
 
 namespace gridmarket::nodes {

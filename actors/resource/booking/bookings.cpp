@@ -206,7 +206,10 @@ Cause Bookings::objection(const Booking* booking, const AskAvailability& ask, Pa
       std::max(ask.start.value_or(now), now) + ask.length > now + kBookingHorizon) {
     return Cause::kNoMatch;
   }
-  if (booking == nullptr) {
+  if (!capacity_.listing->bookable) {
+return Cause::kTakesNoBookings;
+}
+if (booking == nullptr) {
     const bool over = bills_.contains({holder, ask.ref});
     return over || diary_.full() ? Cause::kBusy : capacity_.closed_to(holder);
   }

@@ -8,13 +8,13 @@
 
 namespace gridmarket {
 
-/// The terms on which a task may run under a booking.
+/// The terms on which a task may run, under a booking or not.
 struct Seating {
   Cause refusal = Cause::kNone;
   /// 0 under a reservation that is paid for as a whole.
   Price price;
   /// How long the booking lasts from the task's start.
-  Duration room{};
+  Duration room = kForever;
   Commission commission;
 };
 

@@ -11,12 +11,7 @@
 
 namespace gridmarket {
 
-struct BookingKey {
-  Party holder = kNobody;
-  BookingRef ref;
 
-  auto operator<=>(const BookingKey&) const = default;
-};
 
 struct Booking {
   BookingKey key;

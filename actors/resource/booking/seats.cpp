@@ -97,6 +97,7 @@ bool Bookings::unseat(const ContractId& contract, int cores, Context& context) {
   Booking* booking = *seat;
   seats_.erase(contract);
   capacity_.booked_demand -= cores;
+std::erase(evicted, contract);
   if (booking == nullptr) {
     return true;
   }
