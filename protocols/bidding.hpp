@@ -77,7 +77,7 @@ struct Award {
   ReservationId id = kNoReservation;
   JobId job{};
   Party auctioneer = kNobody;
-  Slot slot;
+  Timeslot slot;
   /// The cores are not free yet, so this is a reservation.
   bool waits = false;
   GRIDMARKET_FIELDS(id, job, auctioneer, slot, waits)

@@ -33,7 +33,7 @@ GRIDMARKET_FIELDS(holder, ref)
 };
 
 /// Units of a stock for a period. With no units, it is no slot.
-struct Slot {
+struct Timeslot {
   Period period;
   int units = 0;
   /// It was made for "as soon as possible", and moves up when work ends early.
@@ -114,7 +114,7 @@ struct Booked {
   BookingRef ref;
   std::uint32_t revision = 0;
   BookingStage stage = BookingStage::kGone;
-  Slot slot;
+  Timeslot slot;
   Duration billable{};
   GRIDMARKET_FIELDS(ref, revision, stage, slot, billable)
 };
@@ -194,7 +194,7 @@ enum class ReservationState : std::uint8_t {
 struct ReservedPart {
   Party seller = kNobody;
   std::string item;
-  Slot slot;
+  Timeslot slot;
 std::uint32_t revision = 0;
 Money hold;
   Money cost;

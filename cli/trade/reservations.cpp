@@ -12,7 +12,7 @@ int run_reservations(const SheetOptions& options) {
               options.json);
   nodes::ask(options.folder.path(), nodes::ReservationsRequest{},
              [&](const nodes::ReservationRow& row) {
-               const Slot& slot = row.slot;
+               const Timeslot& slot = row.slot;
                const auto job = static_cast<std::uint32_t>(row.job);
                sheet.add({to_string(row.id), row.node, slot.period.start, slot.period.end,
                           std::int64_t{slot.units}, std::string(to_string(row.state)), slot.price,

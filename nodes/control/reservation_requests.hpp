@@ -9,7 +9,7 @@ namespace gridmarket::nodes {
 struct ReservationRow {
   ReservationId id = kNoReservation;
   std::string node;
-  Slot slot;
+  Timeslot slot;
   ReservationState state = ReservationState::kConfirmed;
   Money cost;
   /// The job that an auction made it for, or 0.

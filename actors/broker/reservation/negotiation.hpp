@@ -52,7 +52,7 @@ class Negotiation {
     /// Its refusal is kSellersDown until it has answered.
     Availability opening;
     int taken = 0;
-    Slot slot;
+    Timeslot slot;
   };
 
   Candidate* awaited(Party seller, const std::string& item);

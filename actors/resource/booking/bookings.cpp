@@ -53,7 +53,7 @@ void Bookings::resume(Context& context) {
 }
 
 void Bookings::on(const AskAvailability& ask, Address broker, Context& context) {
-  Slot slot;
+  Timeslot slot;
   context.send(broker, opening(ask, broker.party, context.now(), slot));
 }
 
@@ -67,7 +67,7 @@ void Bookings::on(const Hold& hold, Address broker, Context& context) {
     }
     return;
   }
-  Slot slot;
+  Timeslot slot;
   Availability answer = opening(ask, broker.party, context.now(), slot);
   if (answer.refusal == Cause::kNone && answer.price > hold.ceiling) {
     answer.refusal = Cause::kPrice;
@@ -164,7 +164,7 @@ Stock* Bookings::stock_of(const std::string& item) const {
 }
 
 /// Unless it refuses, `slot` becomes the earliest that there is.
-Availability Bookings::opening(const AskAvailability& ask, Party holder, Time now, Slot& slot) {
+Availability Bookings::opening(const AskAvailability& ask, Party holder, Time now, Timeslot& slot) {
   const Booking* booking = diary_.find({holder, ask.ref});
   Availability answer{ask.ref, ask.revision, objection(booking, ask, holder, now)};
   if (answer.refusal != Cause::kNone) {
@@ -213,7 +213,7 @@ if (booking == nullptr) {
     const bool over = bills_.contains({holder, ask.ref});
     return over || diary_.full() ? Cause::kBusy : capacity_.closed_to(holder);
   }
-  const Slot& slot = booking->slot;
+  const Timeslot& slot = booking->slot;
   const bool grows = ask.units == slot.units && ask.length >= slot.period.length() &&
                      ask.start && std::chrono::abs(*ask.start - slot.period.start) < 1s;
   const bool anchored = booking->started || !booking->tasks.empty();

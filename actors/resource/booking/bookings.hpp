@@ -63,7 +63,7 @@ class Bookings {
 
  private:
   Stock* stock_of(const std::string& item) const;
-  Availability opening(const AskAvailability& ask, Party holder, Time now, Slot& slot);
+  Availability opening(const AskAvailability& ask, Party holder, Time now, Timeslot& slot);
   Cause objection(const Booking* booking, const AskAvailability& ask, Party holder, Time now) const;
   void drop_hold(Booking& booking, Time now);
   void cover(Booking& booking);

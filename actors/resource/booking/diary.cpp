@@ -64,7 +64,7 @@ Time Diary::opening_for(const Booking& booking, Time from, Duration length, int 
   return start;
 }
 
-void Diary::hold(Booking& booking, const Slot& proposal, Time lapses) {
+void Diary::hold(Booking& booking, const Timeslot& proposal, Time lapses) {
   loose_ |= booking.held();
   unindex(booking);
   set_aside(booking, -1);
@@ -108,7 +108,7 @@ void Diary::move_up(Time now, const std::function<void(Booking&)>& moved) {
       // Its task is on its way, and those behind it must not pass.
       return;
     }
-    Slot& slot = booking.slot;
+    Timeslot& slot = booking.slot;
     if (booking.held() || slot.period.start <= now) {
       continue;
     }
@@ -128,8 +128,8 @@ void Diary::move_up(Time now, const std::function<void(Booking&)>& moved) {
 
 /// Where the slot and the proposal overlap, only the larger counts: just one of them will stand.
 void Diary::set_aside(const Booking& booking, int sign) {
-  const Slot& slot = booking.slot;
-  const Slot& proposal = booking.proposal;
+  const Timeslot& slot = booking.slot;
+  const Timeslot& proposal = booking.proposal;
   const Period both{std::max(slot.period.start, proposal.period.start),
                     std::min(slot.period.end, proposal.period.end)};
   booking.stock->set_aside(slot.period, sign * slot.units);

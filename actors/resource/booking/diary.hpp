@@ -21,9 +21,9 @@ struct Booking {
 
   // Only the diary changes these.
   /// What is confirmed.
-  Slot slot;
+  Timeslot slot;
   /// What is held until `lapses`: the first slot, or a change to it.
-  Slot proposal;
+  Timeslot proposal;
   Time lapses = kNever;
   bool started = false;
 
@@ -63,7 +63,7 @@ class Diary {
   static Time opening_for(const Booking& booking, Time from, Duration length, int units, Time now);
 
   /// `proposal` must start at an opening. It replaces any other.
-  void hold(Booking& booking, const Slot& proposal, Time lapses);
+  void hold(Booking& booking, const Timeslot& proposal, Time lapses);
   void confirm(Booking& booking);
   void start(Booking& booking);
 

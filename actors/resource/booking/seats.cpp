@@ -18,7 +18,7 @@ std::optional<Award> Bookings::hold_lot(const Lot& lot, Party auctioneer, Time n
   const BookingKey key{lot.buyer, {bid.id}};
   const Time from = now + 2 * listing.latency;
   if (const Booking* known = diary_.find(key)) {
-    const Slot& slot = known->held() ? known->proposal : known->slot;
+    const Timeslot& slot = known->held() ? known->proposal : known->slot;
     return Award{bid.id, bid.job, auctioneer, slot, slot.period.start > from};
   }
   Stock& cores = *stock_of("");
@@ -39,7 +39,7 @@ std::optional<Award> Bookings::hold_lot(const Lot& lot, Party auctioneer, Time n
     return std::nullopt;
   }
   const bool free = listing.free_to(lot.buyer);
-  const Slot slot{{start, end}, demand.cores, true, free ? Price{} : lot.price};
+  const Timeslot slot{{start, end}, demand.cores, true, free ? Price{} : lot.price};
   Booking& booking = diary_.open(key, cores, {auctioneer, free ? Price{} : lot.posted});
   diary_.hold(booking, slot, lease_ > Duration{} ? from + patience : kNever);
   return Award{bid.id, bid.job, auctioneer, slot, start > from};
@@ -51,7 +51,7 @@ Seating Bookings::seating(ReservationId id, const Entry& task, bool open_ended, 
       booking->confirmed() == booking->is_lot()) {
     return {Cause::kNoReservation};
   }
-  const Slot& slot = booking->is_lot() ? booking->proposal : booking->slot;
+  const Timeslot& slot = booking->is_lot() ? booking->proposal : booking->slot;
   const Time start = std::max(now, slot.period.start);
   Seating seating{Cause::kNone, booking->is_lot() ? slot.price : Price{}, slot.period.end - start,
                   booking->commission};
