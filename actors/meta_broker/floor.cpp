@@ -79,7 +79,7 @@ void Floor::post(std::size_t place, Price price, Random& random) {
   const Listing& listing = *pitch.listing;
   const double load = 1 - static_cast<double>(pitch.free_cores) / listing.cores;
   const Time finish = Time{} + at_speed(1s, listing.speed);
-  const double rank = selection_->rank({listing, price, load, finish, pitch.power}, random);
+  const double rank = selection_->rank({listing, price, load, finish, pitch.power, Time{}}, random);
   pitch.posted = price;
   auto& idle = sites_[pitch.site].idle;
   if (rank != pitch.rank && idle.erase({pitch.rank, place}) > 0) {

@@ -1,10 +1,12 @@
 // How many of a resource's cores are spoken for at each moment.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
+#include <map>
 #include <vector>
 
-#include "market/time.hpp"
+#include "market/scheduling/gap_index.hpp"
 
 namespace gridmarket {
 
@@ -16,7 +18,9 @@ class Calendar {
   explicit Calendar(int cores) : cores_(cores), steps_(1) {}
 
   int cores() const { return cores_; }
-  bool empty() const { return root_ == kNil; }
+  /// Raises the cores to that many, if they are fewer.
+void widen(int cores) { cores_ = std::max(cores_, cores); }
+bool empty() const { return root_ == kNil; }
 
   /// Booking does not check: ask `fits` or `earliest` first.
   void book(Period period, int cores);
@@ -47,7 +51,18 @@ class Calendar {
     std::uint32_t priority = 0;
   };
 
-  Index add(Index at, Time time, int change);
+  /// Where a look through some gaps ended.
+struct Scan {
+bool found = false;
+/// The start that was found, or else a moment that is too full.
+Time time;
+/// Of the gaps that were too short.
+Duration longest{};
+};
+Scan scan(Period starts, Duration length, int limit, int most_gaps) const;
+Time earliest_by_index(Time from, Duration length, int limit) const;
+
+Index add(Index at, Time time, int change);
   Index make_step(Time time, int change);
   Index merge(Index earlier, Index later);
   Index lift(Index parent, Index child);
@@ -65,6 +80,8 @@ class Calendar {
   /// Unused steps, chained by `left`.
   Index spare_ = kNil;
   std::uint32_t draws_ = 0;
+/// By the most cores that may be booked in a gap. Only long searches make one.
+mutable std::map<int, GapIndex> gaps_;
 };
 
 }  // namespace gridmarket

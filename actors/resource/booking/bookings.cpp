@@ -206,7 +206,7 @@ Cause Bookings::objection(const Booking* booking, const AskAvailability& ask, Pa
       std::max(ask.start.value_or(now), now) + ask.length > now + kBookingHorizon) {
     return Cause::kNoMatch;
   }
-  if (!capacity_.listing->bookable) {
+  if (!capacity_.listing->punctual) {
 return Cause::kTakesNoBookings;
 }
 if (booking == nullptr) {
