@@ -242,8 +242,14 @@ Time repeat = kNever;
         desk_.docket.give_up(job, Outcome::kUnplaced, reason, context);
         return false;
       }
-      Tender& tender = posting.tenders.emplace_back(Tender{bid_for(job, context)});
-      for (const Listing* seller : sellers) {
+      // Once the closest matches have failed it, any will do.
+const bool grades = desk_.matching.grades() && posting.pause == Duration{};
+const std::vector<Party> closest = grades ? closest_of(job, sellers) : std::vector<Party>{};
+Tender& tender = posting.tenders.emplace_back(Tender{bid_for(job, closest, context)});
+for (const Listing* seller : sellers) {
+if (grades && !among(closest, seller->party)) {
+continue;
+}
         tender.latency = std::max(tender.latency, seller->latency);
 const Party venue = auctioneer_of(*seller, context.now());
         if (std::ranges::count(tender.venues, venue, &Venue::party) == 0) {
@@ -255,10 +261,24 @@ const Party venue = auctioneer_of(*seller, context.now());
     return true;
   }
 
-  Bid bid_for(const Job& job, Context& context) const {
+  /// The sellers with the highest degree by the `matching` slot.
+std::vector<Party> closest_of(const Job& job, const std::vector<const Listing*>& sellers) {
+const std::vector<double>& degrees = desk_.matching.degrees(job, sellers);
+const double highest = std::ranges::max(degrees);
+std::vector<Party> closest;
+for (std::size_t place = 0; place < sellers.size(); ++place) {
+if (degrees[place] == highest) {
+closest.push_back(sellers[place]->party);
+}
+}
+return closest;
+}
+
+/// With `only`, it is for those sellers alone.
+Bid bid_for(const Job& job, const std::vector<Party>& only, Context& context) const {
     std::shared_ptr<const Brief> brief = job.submission().brief;
-    if (brief && !brief->payload.empty()) {
-      Brief shown = *brief;
+    if (!only.empty() || !job.brief().payload.empty()) { Brief shown = job.brief();
+shown.sellers = only.empty() ? shown.sellers : only;
       shown.payload.clear();
       brief = std::make_shared<const Brief>(std::move(shown));
     }
