@@ -17,6 +17,8 @@ struct Work {
   std::shared_ptr<const Brief> brief;
   /// The resource's instruments that the task's reservation holds while it runs.
   std::vector<std::string> instruments;
+  /// It runs on booked cores, which the pace of the shared ones does not touch.
+  bool own_cores = false;
 };
 
 class Context {

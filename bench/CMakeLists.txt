@@ -20,3 +20,6 @@ if(SIMGRID)
   add_executable(simgrid_market EXCLUDE_FROM_ALL simgrid_market.cpp)
   target_link_libraries(simgrid_market PRIVATE ${SIMGRID})
 endif()
+
+add_executable(bench_auctions EXCLUDE_FROM_ALL auctions.cpp)
+target_link_libraries(bench_auctions PRIVATE gridmarket::market)

@@ -21,7 +21,8 @@ inline constexpr Party kNobody{};
 /// A submission's number among its buyer's, from 1.
 enum class JobId : std::uint32_t {};
 
-/// Drawn at random by the resource that grants it. 0 is no reservation.
+/// Drawn at random by its holder, and known to a resource only together with that holder.
+/// 0 is no reservation.
 enum class ReservationId : std::uint64_t {};
 inline constexpr ReservationId kNoReservation{};
 
@@ -55,6 +56,8 @@ struct ContractId {
 /// Sixteen hexadecimal digits.
 std::string to_string(Party party);
 std::string to_string(ReservationId reservation);
+/// Throws InputError.
+ReservationId parse_reservation_id(std::string_view text);
 
 /// Depends on the ID alone, so that a table's order is the same in every run.
 struct IdHash {

@@ -15,6 +15,10 @@ void Listing::add_instrument(Instrument instrument) {
   instruments.push_back(std::move(instrument));
 }
 
+bool Listing::auctioned_by(Party meta_broker) const {
+  return auctioneers.empty() ? meta_broker == party : among(auctioneers, meta_broker);
+}
+
 int Listing::cores_for(int wanted, Bytes wanted_memory) const {
   if (wanted_memory.count <= 0 || wanted_memory > memory) {
     return wanted;

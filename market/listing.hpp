@@ -21,6 +21,8 @@ struct Listing {
   std::string endpoint;
   /// Under `push-pull`, the party whose information server has this resource's state.
   Party keeper = kNobody;
+  /// Whose meta-brokers may auction its cores, the preferred first; empty is its own party's.
+  std::vector<Party> auctioneers;
 
   int cores = 0;
   /// The most cores of one task, where they lie on several machines; 0 is all.
@@ -56,6 +58,7 @@ struct Listing {
 
   bool sells_to(Party buyer) const;
   bool free_to(Party buyer) const;
+  bool auctioned_by(Party meta_broker) const;
 
   /// The cores that a task takes here. Memory goes with cores in proportion, so a task that wants
   /// more than its cores' share takes more cores.
@@ -71,9 +74,9 @@ struct Listing {
   /// What rules this resource out for a task whatever its load, or empty.
   std::string_view obstacle(Party buyer, const Demand& demand, const Brief& brief) const;
 
-  GRIDMARKET_FIELDS(party, version, name, site, endpoint, keeper, cores, widest_task, punctual,
-                    outage, speed, memory, time_limit, base_price, max_price, latency, bandwidth,
-                    attributes, instruments, buyers, kin, signature)
+  GRIDMARKET_FIELDS(party, version, name, site, endpoint, keeper, auctioneers, cores, widest_task,
+                    punctual, outage, speed, memory, time_limit, base_price, max_price, latency,
+                    bandwidth, attributes, instruments, buyers, kin, signature)
 };
 
 // Every quote needs these.

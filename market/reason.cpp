@@ -48,6 +48,14 @@ std::string to_string(const Reason& reason) {
       return "its resource stopped answering";
     case Cause::kCancelled:
       return "cancelled by its user";
+    case Cause::kUnbooked:
+      return "the resource holds no such reservation for its user";
+    case Cause::kOutsideReservation:
+      return "it needs more cores or time than its reservation has";
+    case Cause::kInUse:
+      return "a reservation that has begun, or that has tasks, can only be made longer";
+    case Cause::kTakesNoBookings:
+      return "the resource cannot guarantee a start, and takes no bookings";
   }
   return kUnknownCause;
 }

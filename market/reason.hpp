@@ -27,6 +27,10 @@ enum class Cause : std::uint8_t {
   kExitCode,
   kLost,
   kCancelled,
+  kUnbooked,
+  kOutsideReservation,
+  kInUse,
+  kTakesNoBookings,
 };
 
 struct Reason {

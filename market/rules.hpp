@@ -87,7 +87,7 @@ struct Rules {
 
 /// Whether a resource reports to its site's table. Under late binding its calls are its reports.
 inline bool reports_to_site(const Rules& rules) {
-  return rules.discovery == "push-pull" && rules.binding != "late";
+  return rules.discovery == "push-pull" && rules.binding == "on-arrival";
 }
 
 /// Fills every slot of `rules` from a preset, and leaves its parameters. Throws InputError.

@@ -22,7 +22,7 @@ int band_of(double share) {
 }
 
 std::pair<std::string, std::string> kind_of(const Attributes& attributes) {
-return {folded(attributes.text("vendor")), folded(attributes.text("os"))};
+  return {folded(attributes.text("vendor")), folded(attributes.text("os"))};
 }
 
 std::uint8_t bands_of(const Attributes& attributes) {
@@ -144,7 +144,8 @@ SiteCapacity SiteSummary::capacity_for(const Requirement& requirement) const {
   return capacity;
 }
 
-SiteSummary summarize_site(std::span<const SummarizedResource> resources, Aggregation aggregation, std::vector<SummaryPlace>* places) {
+SiteSummary summarize_site(std::span<const SummarizedResource> resources, Aggregation aggregation,
+                           std::vector<SummaryPlace>* places) {
   std::map<std::pair<std::string, std::string>, std::vector<SummarizedResource>> kinds;
   for (const SummarizedResource& resource : resources) {
     kinds[kind_of(*resource.attributes)].push_back(resource);
@@ -153,14 +154,14 @@ SiteSummary summarize_site(std::span<const SummarizedResource> resources, Aggreg
   for (const auto& [key, members] : kinds) {
     summary.kinds.push_back(summarize_kind(members, summary.categorized));
   }
-for (std::size_t i = 0; places != nullptr && i < resources.size(); ++i) {
-const Attributes& attributes = *resources[i].attributes;
-const std::size_t kind = std::distance(kinds.begin(), kinds.find(kind_of(attributes)));
-const auto& categories = summary.kinds[kind].categories;
-const std::uint8_t bands = summary.categorized ? bands_of(attributes) : 0;
-const auto category = std::ranges::find(categories, bands, &SummaryCategory::bands);
-places->push_back({kind, static_cast<std::size_t>(category - categories.begin())});
-}
+  for (std::size_t i = 0; places != nullptr && i < resources.size(); ++i) {
+    const Attributes& attributes = *resources[i].attributes;
+    const std::size_t kind = std::distance(kinds.begin(), kinds.find(kind_of(attributes)));
+    const auto& categories = summary.kinds[kind].categories;
+    const std::uint8_t bands = summary.categorized ? bands_of(attributes) : 0;
+    const auto category = std::ranges::find(categories, bands, &SummaryCategory::bands);
+    places->push_back({kind, static_cast<std::size_t>(category - categories.begin())});
+  }
   return summary;
 }
 

@@ -59,8 +59,8 @@ struct SiteCapacity {
 
 /// Where a summary counts a resource.
 struct SummaryPlace {
-std::size_t kind = 0;
-std::size_t category = 0;
+  std::size_t kind = 0;
+  std::size_t category = 0;
 };
 
 struct SiteSummary {
@@ -76,12 +76,13 @@ struct SiteSummary {
 
   SummaryCategory& at(SummaryPlace place) { return kinds[place.kind].categories[place.category]; }
 
-bool operator==(const SiteSummary&) const = default;
+  bool operator==(const SiteSummary&) const = default;
   GRIDMARKET_FIELDS(categorized, kinds)
 };
 
 /// `places`, unless null, gets one for each resource, so that free cores can be kept up to date.
-SiteSummary summarize_site(std::span<const SummarizedResource> resources, Aggregation aggregation, std::vector<SummaryPlace>* places = nullptr);
+SiteSummary summarize_site(std::span<const SummarizedResource> resources, Aggregation aggregation,
+                           std::vector<SummaryPlace>* places = nullptr);
 
 struct RankedSite {
   /// Its position among the summaries.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "nodes/buying/collector.hpp"
+#include "nodes/buying/holdings.hpp"
 #include "nodes/control/server.hpp"
 #include "nodes/hosting/books.hpp"
 #include "nodes/hosting/cast.hpp"
@@ -25,6 +26,7 @@ class Node {
   Peers peers{premises};
   Books books{premises};
   Bulletin bulletin;
+  Holdings holdings;
   Asides asides;
   Depot depot{premises};
   Journal journal;

@@ -35,6 +35,7 @@ void read_place(formats::Table& table, NodeSettings& settings) {
     throw table.error("advertise", "must be an address and a port that others can dial");
   }
   table.find("site", settings.site);
+  table.find("meta_broker", settings.meta_broker);
   table.find("attributes", settings.attributes);
 }
 

@@ -24,6 +24,8 @@ struct NodeSettings {
   std::optional<Endpoint> listen;
   std::optional<Endpoint> advertise;
   std::string site;
+  /// The member that holds its auctions while it is up. Empty, this node holds its own.
+  std::string meta_broker;
   Attributes attributes;
 
   /// Absent, all that the back end has.

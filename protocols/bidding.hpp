@@ -65,7 +65,7 @@ struct Ask {
   int free_cores = 0;
   /// How long a task like the last would wait.
   Duration wait{};
-PowerReading power;
+  PowerReading power;
   /// Of the Allot that this answers.
   std::vector<Lot> refused;
   GRIDMARKET_FIELDS(price, free_cores, wait, power, refused)

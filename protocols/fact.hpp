@@ -4,6 +4,7 @@
 
 #include <variant>
 
+#include "protocols/bidding.hpp"
 #include "protocols/gossip.hpp"
 #include "protocols/reports.hpp"
 #include "protocols/trade.hpp"
@@ -73,7 +74,8 @@ struct ContractOpened {
   ContractId contract;
   int cores = 0;
   Price price;
-  GRIDMARKET_FIELDS(contract, cores, price)
+  Commission commission;
+  GRIDMARKET_FIELDS(contract, cores, price, commission)
 };
 
 struct ContractEnded {
@@ -134,7 +136,9 @@ struct Paid {
   Money amount;
   /// Job 0 where a statement made up for lost settlements.
   TaskId task;
-  GRIDMARKET_FIELDS(from, to, amount, task)
+  /// An auction's premium to a meta-broker that keeps no books, as a simulation's own do not.
+  bool unbooked = false;
+  GRIDMARKET_FIELDS(from, to, amount, task, unbooked)
 };
 
 struct Priced {
@@ -151,6 +155,7 @@ struct Left {
 /// Stored under its place in this list: add new facts at the end.
 using Fact =
     std::variant<Submitted, JobWaits, TaskChanged, JobEnded, Payable, ContractOpened, ContractEnded,
-                 ContractClosed, Receivable, Paid, Priced, Left, PeerChanged, Reported, Decided>;
+                 ContractClosed, Receivable, Paid, Priced, Left, PeerChanged, Reported, Decided,
+                 BookingChanged, BookingClosed, ReservationChanged, ReservationForgotten>;
 
 }  // namespace gridmarket

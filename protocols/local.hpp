@@ -24,6 +24,10 @@ enum class Alarm : std::uint8_t {
   kPublish,
   kSpread,
   kReport,
+  kRound,
+  kTenders,
+  kReservations,
+  kReserved,
 };
 
 /// Timers are never cancelled: a role ignores one whose subject or serial has moved on.

@@ -4,6 +4,7 @@
 #include <variant>
 
 #include "protocols/address.hpp"
+#include "protocols/bidding.hpp"
 #include "protocols/discovery.hpp"
 #include "protocols/gossip.hpp"
 #include "protocols/local.hpp"
@@ -26,7 +27,12 @@ using Message = std::variant<
     // Membership
     Gossip, Survey, Partner, Ban,
     // Reports
-    Watch, Unwatch, Report, Query, States, Readings>;
+    Watch, Unwatch, Report, Query, States, Readings,
+    // Reservations
+    Reserve, ChangeReservation, ReleaseReservation, AskAvailability, Availability, Hold, Confirm,
+    Unhold, Release, Booked, SettleBooking,
+    // Bidding
+    Bid, Retract, Unallotted, Enlist, Ask, Allot, Award, Remit>;
 
 /// Whether the message only shows who is alive, and so is counted apart from the market's own.
 inline bool is_keep_alive(const Message& message) {

@@ -46,6 +46,9 @@ class RangeCheck {
   }
   static void check(Cause cause) { expect(is_known(cause), "a cause"); }
   static void check(Ending ending) { expect(ending <= Ending::kReturned, "an ending"); }
+  static void check(BookingStage stage) {
+    expect(stage <= BookingStage::kGone, "a booking's stage");
+  }
   static void check(Stage stage) { expect(stage <= Stage::kEnded, "a stage"); }
   static void check(PeerState state) { expect(state <= PeerState::kGone, "a peer's state"); }
   static void check(Gossip::Kind kind) {
@@ -87,6 +90,9 @@ class RangeCheck {
   static void check_together(const Demand& demand) { expect(demand.cores >= 1, "a task's width"); }
   static void check_together(const Period& period) {
     expect(period.start <= period.end, "a period");
+  }
+  static void check_together(const Award& award) {
+    expect(award.slot.units >= 1, "an award's width");
   }
   static void check_together(const Listing& listing) { expect(listing.speed > 0, "a speed"); }
 };

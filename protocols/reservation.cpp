@@ -4,8 +4,10 @@
 
 namespace gridmarket {
 
-ReservationChanged lot_fact(ReservationId id, JobId job, ReservedPart part, ReservationState state, Time closed) {
-return {std::make_shared<const Reservation>(Reservation{.id = id, .job = job, .state = state, .parts = {std::move(part)}, .closed = closed})};
+ReservationChanged lot_fact(ReservationId id, JobId job, ReservedPart part, ReservationState state,
+                            Time closed) {
+  return {std::make_shared<const Reservation>(Reservation{
+      .id = id, .job = job, .state = state, .parts = {std::move(part)}, .closed = closed})};
 }
 
 std::string_view to_string(ReservationState state) {

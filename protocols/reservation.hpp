@@ -25,11 +25,11 @@ struct BookingRef {
 
 /// A part as its seller knows it, among those of all holders.
 struct BookingKey {
-Party holder = kNobody;
-BookingRef ref;
+  Party holder = kNobody;
+  BookingRef ref;
 
-auto operator<=>(const BookingKey&) const = default;
-GRIDMARKET_FIELDS(holder, ref)
+  auto operator<=>(const BookingKey&) const = default;
+  GRIDMARKET_FIELDS(holder, ref)
 };
 
 /// Units of a stock for a period. With no units, it is no slot.
@@ -53,10 +53,13 @@ struct AskAvailability {
   std::uint32_t revision = 0;
   int units = 1;
   /// Absent, it is as soon as possible.
- std::optional<Time> start; Duration length{}; GRIDMARKET_FIELDS(ref, revision, units, start, length)
+  std::optional<Time> start;
+  Duration length{};
+  GRIDMARKET_FIELDS(ref, revision, units, start, length)
 };
 
-/// Answered by Booked, or else by an Availability. What is confirmed stays so while a change is held.
+/// Answered by Booked, or else by an Availability. What is confirmed stays so while a change is
+/// held.
 struct Hold {
   AskAvailability wanted;
   Price ceiling;
@@ -98,8 +101,8 @@ struct Availability {
   BookingRef ref;
   std::uint32_t revision = 0;
   Cause refusal = Cause::kNone;
-/// It answers a Hold.
-bool refuses_hold = false;
+  /// It answers a Hold.
+  bool refuses_hold = false;
   /// How many of the units are free at the start that was asked for, and how much later all are.
   int free = 0;
   Duration delay{};
@@ -141,8 +144,8 @@ struct ReservationRequest {
   Duration length{};
   /// The most that the holder will pay; 0 is its usual ceiling.
   Price bid;
-/// It changes a reservation and not its start, which may have passed.
-bool keeps_start = false;
+  /// It changes a reservation and not its start, which may have passed.
+  bool keeps_start = false;
 };
 
 struct Reserve {
@@ -195,8 +198,8 @@ struct ReservedPart {
   Party seller = kNobody;
   std::string item;
   Timeslot slot;
-std::uint32_t revision = 0;
-Money hold;
+  std::uint32_t revision = 0;
+  Money hold;
   Money cost;
   /// The seller has been paid, or has no claim.
   bool settled = false;
@@ -235,7 +238,8 @@ struct ReservationForgotten {
 };
 
 /// Of the reservation that an auction has made for one of a job's tasks.
-ReservationChanged lot_fact(ReservationId id, JobId job, ReservedPart part, ReservationState state, Time closed);
+ReservationChanged lot_fact(ReservationId id, JobId job, ReservedPart part, ReservationState state,
+                            Time closed);
 
 /// "confirmed"
 std::string_view to_string(ReservationState state);

@@ -68,7 +68,9 @@ struct Offer {
   /// The task is stopped when its cost reaches this.
   Money allowance = Money::unlimited();
   std::shared_ptr<const Brief> brief;
-  GRIDMARKET_FIELDS(attempt, demand, ceiling, allowance, brief)
+  /// The reservation or the auction's lot on whose cores it is to run.
+  ReservationId booking = kNoReservation;
+  GRIDMARKET_FIELDS(attempt, demand, ceiling, allowance, brief, booking)
 };
 
 struct Accept {

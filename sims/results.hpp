@@ -5,6 +5,7 @@
 
 #include "market/reason.hpp"
 #include "market/task.hpp"
+#include "protocols/reservation.hpp"
 
 namespace gridmarket::sims {
 
@@ -63,6 +64,8 @@ struct Results {
   /// In order of time, and empty unless the run was asked to keep them.
   std::vector<PricePoint> prices;
   std::vector<Payment> payments;
+  /// One for each of the scenario's, in the same order.
+  std::vector<Reservation> reservations;
   std::vector<ScheduleStep> steps;
 
   /// All that users paid.

@@ -20,6 +20,9 @@ class Simulation {
       by_number_[number] = {seat.get(), &seat->role()};
     }
     Time last = scenario.tasks.empty() ? Time{} : scenario.tasks.back().submit;
+    for (const ReservationSpec& spec : scenario.reservations) {
+      last = std::max(last, std::max(spec.submit, spec.request.start) + spec.request.length);
+    }
     if (world_.injector) {
       world_.injector->start();
       last = std::max(last, world_.injector->last_planned());

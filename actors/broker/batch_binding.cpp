@@ -67,9 +67,9 @@ class BatchBinding final : public Binding {
       return;
     }
     tender->strike(award.auctioneer);
-if (const Listing* seller = desk_.directory->find(resource.party)) {
-tender->latency = std::max(tender->latency, seller->latency);
-}
+    if (const Listing* seller = desk_.directory->find(resource.party)) {
+      tender->latency = std::max(tender->latency, seller->latency);
+    }
     if (tender->seller == kNobody || award.slot.period.start < tender->award.slot.period.start) {
       const Party former = std::exchange(tender->seller, resource.party);
       unhold(award.id, former != resource.party ? former : kNobody, context);
@@ -119,8 +119,8 @@ tender->latency = std::max(tender->latency, seller->latency);
     Bid bid;
     boost::container::small_vector<Venue, 2> venues;
     /// The longest that a message takes to the sellers that were drawn, or that have answered.
-Duration latency{};
-Time repeat = kNever;
+    Duration latency{};
+    Time repeat = kNever;
     Cause setback = Cause::kSellersDown;
     /// The earliest award so far, and when to take it.
     Party seller = kNobody;
@@ -238,20 +238,21 @@ Time repeat = kNever;
         posting.resume = context.now() + desk_.rules->retry;
         return desk_.docket.find_waiting(id) != nullptr;
       }
-      if (const Reason reason = overbid(job, sellers, context.now()); reason.cause != Cause::kNone) {
+      if (const Reason reason = overbid(job, sellers, context.now());
+          reason.cause != Cause::kNone) {
         desk_.docket.give_up(job, Outcome::kUnplaced, reason, context);
         return false;
       }
       // Once the closest matches have failed it, any will do.
-const bool grades = desk_.matching.grades() && posting.pause == Duration{};
-const std::vector<Party> closest = grades ? closest_of(job, sellers) : std::vector<Party>{};
-Tender& tender = posting.tenders.emplace_back(Tender{bid_for(job, closest, context)});
-for (const Listing* seller : sellers) {
-if (grades && !among(closest, seller->party)) {
-continue;
-}
+      const bool grades = desk_.matching.grades() && posting.pause == Duration{};
+      const std::vector<Party> closest = grades ? closest_of(job, sellers) : std::vector<Party>{};
+      Tender& tender = posting.tenders.emplace_back(Tender{bid_for(job, closest, context)});
+      for (const Listing* seller : sellers) {
+        if (grades && !among(closest, seller->party)) {
+          continue;
+        }
         tender.latency = std::max(tender.latency, seller->latency);
-const Party venue = auctioneer_of(*seller, context.now());
+        const Party venue = auctioneer_of(*seller, context.now());
         if (std::ranges::count(tender.venues, venue, &Venue::party) == 0) {
           tender.venues.push_back({venue});
         }
@@ -262,23 +263,24 @@ const Party venue = auctioneer_of(*seller, context.now());
   }
 
   /// The sellers with the highest degree by the `matching` slot.
-std::vector<Party> closest_of(const Job& job, const std::vector<const Listing*>& sellers) {
-const std::vector<double>& degrees = desk_.matching.degrees(job, sellers);
-const double highest = std::ranges::max(degrees);
-std::vector<Party> closest;
-for (std::size_t place = 0; place < sellers.size(); ++place) {
-if (degrees[place] == highest) {
-closest.push_back(sellers[place]->party);
-}
-}
-return closest;
-}
+  std::vector<Party> closest_of(const Job& job, const std::vector<const Listing*>& sellers) {
+    const std::vector<double>& degrees = desk_.matching.degrees(job, sellers);
+    const double highest = std::ranges::max(degrees);
+    std::vector<Party> closest;
+    for (std::size_t place = 0; place < sellers.size(); ++place) {
+      if (degrees[place] == highest) {
+        closest.push_back(sellers[place]->party);
+      }
+    }
+    return closest;
+  }
 
-/// With `only`, it is for those sellers alone.
-Bid bid_for(const Job& job, const std::vector<Party>& only, Context& context) const {
+  /// With `only`, it is for those sellers alone.
+  Bid bid_for(const Job& job, const std::vector<Party>& only, Context& context) const {
     std::shared_ptr<const Brief> brief = job.submission().brief;
-    if (!only.empty() || !job.brief().payload.empty()) { Brief shown = job.brief();
-shown.sellers = only.empty() ? shown.sellers : only;
+    if (!only.empty() || !job.brief().payload.empty()) {
+      Brief shown = job.brief();
+      shown.sellers = only.empty() ? shown.sellers : only;
       shown.payload.clear();
       brief = std::make_shared<const Brief>(std::move(shown));
     }

@@ -5,11 +5,21 @@
 
 namespace gridmarket {
 
+/// A task that its seller no longer has.
+struct Departure {
+  JobId job{};
+  ReservationId reservation = kNoReservation;
+  bool ran = false;
+};
+
 /// A binding's work ends with `Docket::offer`; the broker sees the contract through. Every call may
 /// name a job that has no waiting task any more, or has ended.
 class Binding {
  public:
   virtual ~Binding() = default;
+
+  virtual void restore(const Fact& /*fact*/) {}
+  virtual void start(Context& /*context*/) {}
 
   /// The job has new tasks to place, or what kept them waiting has changed.
   virtual void place(JobId job, Context& context) = 0;
@@ -17,6 +27,7 @@ class Binding {
   virtual void refused(JobId job, Party seller, Cause cause, Context& context) = 0;
   /// A task is back from a seller that took it, or that never answered.
   virtual void lost(JobId job, Context& context) = 0;
+  virtual void ended(const Departure& /*task*/, Context& /*context*/) {}
   /// The job's waiting tasks have been ended.
   virtual void drop(JobId job, Context& context) = 0;
 
@@ -28,6 +39,12 @@ class Binding {
 std::unique_ptr<Binding> make_on_arrival_binding(Desk& desk);
 /// Advertise the task, and offer it to the best of the resources that call for it.
 std::unique_ptr<Binding> make_late_binding(Desk& desk);
+/// Bid for the task at meta-brokers, and offer it to the resource that awards it cores.
+std::unique_ptr<Binding> make_batch_binding(Desk& desk);
+/// Keep the party's reservations, and offer a task that names one to its cores.
+std::unique_ptr<Binding> make_reserved_binding(Desk& desk);
+/// All of these in one, which chooses for each job. Throws InputError.
+std::unique_ptr<Binding> make_binding(Desk& desk);
 
 /// Plans batches of tasks ahead of `singly`, where the selection or the matching calls for that.
 std::unique_ptr<Binding> with_planner(Desk& desk, std::unique_ptr<Binding> singly);

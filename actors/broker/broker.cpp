@@ -11,16 +11,6 @@ constexpr int kChecksPerLease = 5;
 /// An attempt's lease is at least its age over this, so that a long job outlasts a blip.
 constexpr int kAgePerLease = 10;
 
-std::unique_ptr<Binding> make_binding(Desk& desk) {
-  if (desk.rules->binding == "on-arrival") {
-    return make_on_arrival_binding(desk);
-  }
-  if (desk.rules->binding == "late") {
-    return make_late_binding(desk);
-  }
-  throw unknown("binding", desk.rules->binding, {});
-}
-
 class Broker final : public Role {
  public:
   Broker(const Charter& charter, Means means, const Catalogue& catalogue)
@@ -34,11 +24,13 @@ class Broker final : public Role {
   void restore(const Fact& fact) override {
     replay(docket_, fact);
     replay(desk_.purse, fact);
+    binding_->restore(fact);
   }
 
   void start(Context& context) override {
     subscription_.ask(context);
     subscription_.keep(context);
+    binding_->start(context);
     ask_after_absence(context);
     pulse_.keep(context);
   }
@@ -157,6 +149,10 @@ class Broker final : public Role {
     place_all(context);
   }
 
+  void on(const Remit& remit, Address /*resource*/, Context& context) {
+    desk_.purse.pay(remit.payee, remit.amount, {}, context);
+  }
+
   void on(const Counterflow& flow, Address /*resource*/, Context& /*context*/) {
     desk_.purse.set_counterflow(flow.peer, flow.total);
   }
@@ -215,10 +211,12 @@ class Broker final : public Role {
     const JobId id = dispatch.task.attempt.task.job;
     const bool back = execution.ending == Ending::kLost || execution.ending == Ending::kReturned;
     desk_.learn(dispatch, execution, context.now());
+    const Departure departure{id, dispatch.task.reservation, execution.period.start != kNever};
     docket_.conclude(dispatch, execution, context);
     if (!desk_.directory) {
       return;
     }
+    binding_->ended(departure, context);
     if (back) {
       binding_->lost(id, context);
     } else if (const Job* job = docket_.find_waiting(id);

@@ -153,7 +153,7 @@ void Desk::learn(const Dispatch& dispatch, const Execution& execution, Time now)
 }
 
 Price Desk::ceiling_of(const Job& job) const {
-  return job.demand().bid > Price{} ? job.demand().bid : ceiling_;
+  return ceiling_for(job.demand().bid);
 }
 
 bool Desk::shuns(Party seller, Time now) const {

@@ -29,6 +29,9 @@ class Desk {
   /// because waiting cannot help.
   bool keep_waiting(Job& job, Cause cause, Context& context);
 
+  /// The highest price that it pays, given a bid or 0.
+  Price ceiling_for(Price bid) const { return bid > Price{} ? bid : ceiling_; }
+
   /// After this, even the fastest resource would be too late.
   Time last_chance(const Job& job) const;
 

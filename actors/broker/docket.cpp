@@ -12,9 +12,10 @@ Duration longest_credible(Duration since_offer) {
   return since_offer + since_offer / 100 + 1s;
 }
 
-Offer offer_of(const Job& job, const TaskChanged& task) {
-  return {task.attempt, job.demand(), task.price, task.allowance,
-          job.brief_of(task.attempt.task.item)};
+Offer offer_of(const Job& job, const TaskChanged& task, ReservationId booking) {
+  return {
+      task.attempt, job.demand(), task.price, task.allowance, job.brief_of(task.attempt.task.item),
+      booking};
 }
 
 Outcome outcome_of(Ending ending, Time now, Time deadline) {
@@ -56,7 +57,8 @@ void Docket::recall(const TaskChanged& fact) {
         job->demand().open_ended() ? std::min(first_minute, fact.allowance) : fact.allowance;
     earmark(*job, fact.allowance, +1);
     purse_.recall_hold(fact.seller, hold);
-    dispatched_[fact.attempt.task] = std::make_unique<Dispatch>(Dispatch{fact, hold});
+    dispatched_[fact.attempt.task] = std::make_unique<Dispatch>(
+        Dispatch{.task = fact, .hold = hold, .booking = fact.reservation});
   }
 }
 
@@ -120,7 +122,7 @@ void Docket::give_up(Job& job, Outcome outcome, const Reason& reason, Context& c
   }
 }
 
-void Docket::offer(Job& job, const Listing& seller, const Terms& terms, Context& context) {
+TaskId Docket::offer(Job& job, const Listing& seller, const Terms& terms, Context& context) {
   const Demand demand = job.demand_on(seller);
   TaskChanged task = job.take();
   ++task.attempt.number;
@@ -129,6 +131,7 @@ void Docket::offer(Job& job, const Listing& seller, const Terms& terms, Context&
   task.price = terms.ceiling;
   task.allowance = terms.allowance;
   task.offered = context.now();
+  task.reservation = terms.reserved ? terms.booking : kNoReservation;
   for (const TaskState state : {TaskState::kScheduled, TaskState::kSubmitted}) {
     task.state = state;
     context.journal(task);
@@ -136,15 +139,18 @@ void Docket::offer(Job& job, const Listing& seller, const Terms& terms, Context&
   earmark(job, terms.allowance, +1);
   purse_.hold(seller.party, terms.hold, context);
 
-  context.send(resource_of(seller.party), offer_of(job, task));
+  context.send(resource_of(seller.party), offer_of(job, task, terms.booking));
   const TaskId id = task.attempt.task;
-  dispatched_[id] = std::make_unique<Dispatch>(Dispatch{std::move(task), terms.hold, context.now(),
-                                                        seller.run_limit(demand, context.now())});
+  dispatched_[id] =
+      std::make_unique<Dispatch>(Dispatch{std::move(task), terms.hold, context.now(),
+                                          seller.run_limit(demand, context.now()), terms.booking});
+  return id;
 }
 
 void Docket::repeat_offer(const Dispatch& dispatch, Context& context) {
   const TaskChanged& task = dispatch.task;
-  context.send(resource_of(task.seller), offer_of(*find(task.attempt.task.job), task));
+  context.send(resource_of(task.seller),
+               offer_of(*find(task.attempt.task.job), task, dispatch.booking));
 }
 
 void Docket::confirm(Dispatch& dispatch, Price price, TaskState state, Context& context) {
@@ -183,6 +189,7 @@ void Docket::grow_hold(Dispatch& dispatch, Context& context) {
 void Docket::take_back(Dispatch& dispatch, Context& context) {
   Job& job = *find(dispatch.task.attempt.task.job);
   purse_.hold(dispatch.task.seller, Money{} - dispatch.hold, context);
+  close_lot(job, dispatch.task, context);
   requeue(job, release(dispatch, job), context);
 }
 
@@ -199,6 +206,7 @@ void Docket::conclude(Dispatch& dispatch, const Execution& execution, Context& c
     task.cost = std::min(bill_for(task.execution, task.price, task.cores), task.allowance);
   }
   purse_.settle(task.seller, task.attempt, hold, task.cost, context);
+  close_lot(job, task, context);
 
   if (execution.ending == Ending::kReturned) {
     task.attempts -= accepted ? 1 : 0;
@@ -220,6 +228,20 @@ TaskChanged Docket::release(Dispatch& dispatch, Job& job) {
   dispatched_.erase(task.attempt.task);
   earmark(job, task.allowance, -1);
   return task;
+}
+
+/// A reservation that an auction made ends with its task.
+void Docket::close_lot(const Job& job, const TaskChanged& task, Context& context) const {
+  if (task.reservation == kNoReservation || job.brief().reservation != kNoReservation) {
+    return;
+  }
+  const Time now = context.now();
+  const bool ran = task.execution.period.start != kNever;
+  const Timeslot slot{ran ? task.execution.period : Period{now, now}, task.cores, true, task.price};
+  context.journal(
+      lot_fact(task.reservation, job.id(),
+               {.seller = task.seller, .slot = slot, .cost = task.cost, .settled = true},
+               ran ? ReservationState::kUsed : ReservationState::kReleased, now));
 }
 
 void Docket::earmark(Job& job, Money allowance, int sign) {

@@ -13,6 +13,10 @@ struct Terms {
   Money hold;
   /// Why it cannot offer, or kNone.
   Cause obstacle = Cause::kNone;
+  /// On whose cores the task is to run, and whether that counts as a reservation: the winner of an
+  /// auction has none.
+  ReservationId booking = kNoReservation;
+  bool reserved = false;
 };
 
 /// The current attempt at a task that is out with a seller.
@@ -23,6 +27,7 @@ struct Dispatch {
   Time heard;
   /// Kept for the hold of a task with no estimate, which grows.
   Duration run_limit = kForever;
+  ReservationId booking = kNoReservation;
   /// The host's word of this may come before the seller's Accept.
   bool staging_in = false;
 
@@ -65,7 +70,7 @@ class Docket {
   void give_up(Job& job, Outcome outcome, const Reason& reason, Context& context);
 
   /// Offers the job's next waiting task.
-  void offer(Job& job, const Listing& seller, const Terms& terms, Context& context);
+  TaskId offer(Job& job, const Listing& seller, const Terms& terms, Context& context);
   void repeat_offer(const Dispatch& dispatch, Context& context);
   /// The seller has the task, at this price and in this state.
   void confirm(Dispatch& dispatch, Price price, TaskState state, Context& context);
@@ -77,6 +82,7 @@ class Docket {
 
  private:
   TaskChanged release(Dispatch& dispatch, Job& job);
+  void close_lot(const Job& job, const TaskChanged& task, Context& context) const;
   void earmark(Job& job, Money allowance, int sign);
   void requeue(Job& job, TaskChanged task, Context& context);
   void end(Job& job, TaskChanged task, Outcome outcome, Context& context);

@@ -37,21 +37,25 @@ void Purse::hold(Party seller, Money change, Context& context) {
 
 void Purse::settle(Party seller, const Attempt& attempt, Money hold, Money amount,
                    Context& context) {
-  if (hold == Money{} && amount == Money{}) {
-    context.send(resource_of(seller), Settle{attempt, ledger_.total(seller)});
-    return;
-  }
   ledger_.hold(seller, Money{} - hold);
-  const Money total = ledger_.post(seller, amount);
-  record(seller, context);
-  if (amount > Money{}) {
-    spend(amount);
-    context.record(Paid{party_, seller, amount, attempt.task});
-    if (states_) {
-      unacknowledged_.insert(seller);
-    }
+  if (hold != Money{} && amount == Money{}) {
+    record(seller, context);
   }
-  context.send(resource_of(seller), Settle{attempt, total});
+  context.send(resource_of(seller), Settle{attempt, pay(seller, amount, attempt.task, context)});
+}
+
+Money Purse::pay(Party payee, Money amount, TaskId task, Context& context) {
+  if (amount == Money{}) {
+    return ledger_.total(payee);
+  }
+  const Money total = ledger_.post(payee, amount);
+  record(payee, context);
+  spend(amount);
+  context.record(Paid{party_, payee, amount, task});
+  if (states_) {
+    unacknowledged_.insert(payee);
+  }
+  return total;
 }
 
 void Purse::set_limit(Party peer, Money limit, Context& context) {

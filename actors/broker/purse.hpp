@@ -23,12 +23,16 @@ class Purse {
 
   /// Whether both sides' credit limits leave room for `more`.
   bool has_credit(Party seller, Money more) const;
+  Money limit(Party seller) const { return ledger_.limit(seller); }
   void hold(Party seller, Money change, Context& context);
   /// Puts back a hold that was in force before a restart.
   void recall_hold(Party seller, Money hold) { ledger_.hold(seller, hold); }
 
   /// Releases `hold`, pays `amount`, and tells the seller that the attempt is closed.
   void settle(Party seller, const Attempt& attempt, Money hold, Money amount, Context& context);
+
+  /// Returns all that the payee has now been paid.
+  Money pay(Party payee, Money amount, TaskId task, Context& context);
 
   void set_limit(Party peer, Money limit, Context& context);
   void set_counterflow(Party peer, Money total) { ledger_.set_counterflow(peer, total); }

@@ -22,10 +22,10 @@ class Routing final : public Binding {
   }
 
   void restore(const Fact& fact) override {
-if (std::holds_alternative<ReservationChanged>(fact) || reserved_) {
-reserved().restore(fact);
-}
-}
+    if (std::holds_alternative<ReservationChanged>(fact) || reserved_) {
+      reserved().restore(fact);
+    }
+  }
 
   void start(Context& context) override {
     if (reserved_) {
@@ -63,7 +63,8 @@ reserved().restore(fact);
     if (alarm == Alarm::kTenders || is_one_of<Award, Unallotted>(message)) {
       batch().receive(message, from, context);
     } else if (alarm == Alarm::kReservations || alarm == Alarm::kReserved ||
-               is_one_of<Reserve, ChangeReservation, ReleaseReservation, Availability, Booked>(message)) {
+               is_one_of<Reserve, ChangeReservation, ReleaseReservation, Availability, Booked>(
+                   message)) {
       reserved().receive(message, from, context);
     } else if (usual_) {
       usual_->receive(message, from, context);
@@ -82,7 +83,9 @@ reserved().restore(fact);
 
   // Most brokers never need these two, so they are made on first use.
   Binding& batch() { return *(batch_ ? batch_ : batch_ = make_batch_binding(desk_)); }
-  Binding& reserved() { return *(reserved_ ? reserved_ : reserved_ = make_reserved_binding(desk_)); }
+  Binding& reserved() {
+    return *(reserved_ ? reserved_ : reserved_ = make_reserved_binding(desk_));
+  }
 
   Desk& desk_;
   bool auctions_;

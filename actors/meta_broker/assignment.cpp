@@ -94,9 +94,9 @@ Cause unsuitable(const Lot& request, const Pitch& pitch, Time start) {
       return Cause::kBudget;
     }
   }
-  const bool late = bid.demand.deadline != kNever &&
-                    finish_at(request, listing, start) + kTripsToResult * listing.latency >
-                        bid.demand.deadline;
+  const bool late =
+      bid.demand.deadline != kNever &&
+      finish_at(request, listing, start) + kTripsToResult * listing.latency > bid.demand.deadline;
   return late || std::ranges::count(request.tried, listing.party) > 0 ? Cause::kBusy : Cause::kNone;
 }
 

@@ -28,7 +28,7 @@ void Floor::survey(std::shared_ptr<const Directory> directory, Random& random) {
     if (const std::size_t* known = find_in(former_places, pitches_[place].listing->party)) {
       const Pitch& old = former[*known];
       pitches_[place].latest = old.latest;
-pitches_[place].power = old.power;
+      pitches_[place].power = old.power;
       pitches_[place].awaited = old.awaited;
       heard_.insert(place);
       set(place, old.free_cores, old.opening);
@@ -45,7 +45,7 @@ void Floor::hear(Party seller, const Ask& ask, Time now, Random& random) {
   Pitch& pitch = pitches_[*place];
   const bool first = pitch.opening == kNever;
   pitch.latest = ask.price;
-pitch.power = ask.power;
+  pitch.power = ask.power;
   set(*place, std::min(ask.free_cores, pitch.listing->cores),
       now + std::min(ask.wait, kBookingHorizon));
   const bool sets_price = std::exchange(pitch.awaited, false) || first;

@@ -17,7 +17,7 @@ struct Pitch {
   Price posted;
   Price latest;
   int free_cores = 0;
-PowerReading power;
+  PowerReading power;
   /// When one more task could start; kNever until the resource has been heard.
   Time opening = kNever;
   /// It has been asked, and its answer sets the open round's price.

@@ -97,7 +97,8 @@ class MetaBroker final : public Role {
     if (closes_ != kNever) {
       return;
     }
-    // A round takes some time even with no window, so that one that must be repeated lets time pass.
+    // A round takes some time even with no window, so that one that must be repeated lets time
+    // pass.
     closes_ = context.now() + std::max<Duration>(rules_->auction_window, 1ms);
     context.wake(closes_, {Alarm::kRound});
     enlist(context);

@@ -18,7 +18,10 @@ struct Capacity {
   /// `unused` is what the task leaves of its limit.
   void let_go(const ContractId& contract, int cores, Duration unused, Time now);
   Price price_for(Party buyer) const { return listing->free_to(buyer) ? Price{} : tariff.price(); }
-  PowerReading power() const { return gauge.read(schedule->load()); }
+  PowerReading power() const { return gauge.read(load()); }
+  /// The cores of all accepted, unfinished tasks, and the same over its own cores.
+  std::int64_t demand() const { return schedule->demand() + booked_demand; }
+  double load() const { return static_cast<double>(demand()) / schedule->cores(); }
   /// Why nothing is sold to this buyer, or kNone.
   Cause closed_to(Party buyer) const;
 
@@ -28,6 +31,8 @@ struct Capacity {
   Tariff tariff;
   Gauge gauge{*listing};
   Backlog backlog;
+  /// The cores of the tasks under bookings, of which the schedule knows nothing.
+  std::int64_t booked_demand = 0;
   bool draining = false;
 
  private:

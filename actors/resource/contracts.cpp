@@ -17,8 +17,8 @@ Lease lease_of(const Contract& contract) {
 }  // namespace
 
 void Contracts::recall(const ContractOpened& fact) {
-  contracts_[fact.contract] = std::make_unique<Contract>(
-      Contract{.work = {fact.contract, fact.cores}, .price = fact.price});
+  contracts_[fact.contract] = std::make_unique<Contract>(Contract{
+      .work = {fact.contract, fact.cores}, .price = fact.price, .commission = fact.commission});
 }
 
 void Contracts::recall(const ContractEnded& fact) {
@@ -54,7 +54,7 @@ std::vector<ContractId> Contracts::all() const {
 void Contracts::open(Contract contract, Context& context) {
   const ContractId id = contract.work.contract;
   till_.hold(id.buyer, contract.hold);
-  context.journal(ContractOpened{id, contract.work.cores, contract.price});
+  context.journal(ContractOpened{id, contract.work.cores, contract.price, contract.commission});
   contracts_.emplace(id, std::make_unique<Contract>(std::move(contract)));
 }
 
@@ -75,7 +75,11 @@ void Contracts::close(Contract& contract, Money total, Context& context) {
   const ContractId id = contract.work.contract;
   const Money bill = bill_for(contract.execution, contract.price, contract.work.cores);
   till_.hold(id.buyer, Money{} - contract.hold);
-  till_.settle(id.buyer, total, bill, id.attempt.task, context);
+  const Money paid = till_.settle(id.buyer, total, bill, id.attempt.task, context);
+  if (const auto [auctioneer, posted] = contract.commission; auctioneer != kNobody) {
+    const Money kept = bill_for(contract.execution, posted, contract.work.cores);
+    till_.pass_on(auctioneer, paid - kept, id.attempt.task, context);
+  }
   context.journal(ContractClosed{id});
   contracts_.erase(id);
   remember(id);

@@ -18,6 +18,7 @@ struct Contract {
   /// When it entered its stage.
   Time since;
   Execution execution;
+  Commission commission;
 };
 
 class Contracts {

@@ -41,7 +41,7 @@ void Reporter::beat(Context& context) {
 
 NodeState Reporter::state(Time now) const {
   return {capacity_.listing->party, now,
-          capacity_.tariff.price(), capacity_.schedule->load(),
+          capacity_.tariff.price(), capacity_.load(),
           capacity_.power(),        capacity_.backlog.at(now)};
 }
 

@@ -21,7 +21,7 @@ class Reporter {
 
   /// Call after anything that may have changed the load or the price.
   void report_change(Context& context) {
-    if (has_readers() && (capacity_.schedule->load() != last_.load ||
+    if (has_readers() && (capacity_.load() != last_.load ||
                           capacity_.tariff.price() != last_.price || last_.party == kNobody)) {
       report(context);
     }

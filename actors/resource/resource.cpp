@@ -1,6 +1,7 @@
 // The resource: quotes, accepts or refuses, has the work run, and bills for it.
 #include "actors/information/partners.hpp"
 #include "actors/pulse.hpp"
+#include "actors/resource/booking/booth.hpp"
 #include "actors/resource/contracts.hpp"
 #include "actors/resource/neighbours.hpp"
 #include "actors/resource/noticeboard.hpp"
@@ -25,6 +26,8 @@ class Resource final : public Role {
         till_(charter),
         contracts_(till_, charter.rules->lease),
         noticeboard_(capacity_, lookahead),
+        bookings_(capacity_, till_, *charter.rules),
+        booth_(capacity_, bookings_, charter.rules->lease),
         registration_(charter, capacity_),
         reporter_(charter, capacity_),
         neighbours_(charter, capacity_),
@@ -38,11 +41,14 @@ class Resource final : public Role {
   void restore(const Fact& fact) override {
     replay(till_, fact);
     replay(contracts_, fact);
+    replay(bookings_, fact);
   }
 
   void start(Context& context) override {
     registration_.declare(context);
     contracts_.report_after_restart(context);
+    bookings_.resume(context);
+    dispatch(context);
     reprice(true, context);
     keep_timers(context);
     reporter_.report_change(context);
@@ -52,11 +58,19 @@ class Resource final : public Role {
   void receive(const Message& message, Address from, Context& context) override {
     if (!deliver(*this, message, from, context)) {
       deliver(reporter_, message, from, context);
+      if (deliver(bookings_, message, from, context) || deliver(booth_, message, from, context)) {
+        dispatch(context);
+        leave_if_drained(context);
+        call(context);
+      }
       if (deliver(neighbours_, message, from, context)) {
         call(context);
       }
     }
     reporter_.report_change(context);
+    if (booth_.enlisted()) {
+      booth_.report(context);
+    }
     neighbours_.keep_watch(context);
   }
 
@@ -68,8 +82,8 @@ class Resource final : public Role {
         closed == Cause::kNone ? capacity_.judge(task, now) : Verdict{kNever, closed};
     const Time finish = std::min(verdict.finish + capacity_.listing->latency, kNever);
     context.send(broker, Quote{inquiry.job, inquiry.round, capacity_.price_for(broker.party),
-                               capacity_.schedule->load(), finish, verdict.refusal,
-                               capacity_.power(), capacity_.backlog.at(now)});
+                               capacity_.load(), finish, verdict.refusal, capacity_.power(),
+                               capacity_.backlog.at(now)});
   }
 
   void on(const Advert& advert, Address broker, Context& context) {
@@ -93,18 +107,30 @@ class Resource final : public Role {
     const Time now = context.now();
     const Demand demand = capacity_.listing->tailor(offer.demand, offer.brief.get());
     const Entry task = capacity_.entry(id, demand, now);
-    const std::optional<Price> called = noticeboard_.redeem(id.buyer, id.attempt.task.job, now);
-    Contract contract =
-        draft(id, offer, demand, called.value_or(capacity_.price_for(id.buyer)), now);
-    if (const Cause refusal = check(offer, task, contract, now); refusal != Cause::kNone) {
+    const bool booked = offer.booking != kNoReservation;
+    const auto called =
+        booked ? std::nullopt : noticeboard_.redeem(id.buyer, id.attempt.task.job, now);
+    const Seating seating = booked
+                                ? bookings_.seating(offer.booking, task, demand.open_ended(), now)
+                                : Seating{.price = called.value_or(capacity_.price_for(id.buyer))};
+    Contract contract = draft(id, offer, demand, seating, now);
+    if (const Cause refusal = check(offer, task, contract, seating, now); refusal != Cause::kNone) {
       contracts_.remember(id);
+      if (booked) {
+        bookings_.turn_away(id.buyer, offer.booking, context);
+        dispatch(context);
+      }
       context.send(broker, Refuse{offer.attempt, refusal});
       call(context);
       return;
     }
     const Price price = contract.price;
     contract.called = called.has_value();
-    capacity_.take_on(task, contract.work.limit, now);
+    if (booked) {
+      bookings_.seat(offer.booking, task);
+    } else {
+      capacity_.take_on(task, contract.work.limit, now);
+    }
     contracts_.open(std::move(contract), context);
     partners_.trade_with(id.buyer, context);
     dispatch(context, &id);
@@ -207,6 +233,7 @@ class Resource final : public Role {
     if (timer.alarm == Alarm::kSchedule && now >= next_dispatch_) {
       next_dispatch_ = kNever;
       dispatch(context);
+      leave_if_drained(context);
     } else if (timer.alarm == Alarm::kTimeSlice) {
       slices_.beat(now);
       reprice(true, context);
@@ -221,33 +248,48 @@ class Resource final : public Role {
     } else if (timer.alarm == Alarm::kLeases) {
       leases_.beat(now);
       contracts_.renew(context);
+      bookings_.repeat_bills(context);
       till_.report(context);
-      idle_renewals_ = capacity_.schedule->demand() == 0 ? idle_renewals_ + 1 : 0;
+      idle_renewals_ = capacity_.demand() == 0 ? idle_renewals_ + 1 : 0;
       leave_if_drained(context);
     }
     call(context);
   }
 
  private:
-  Contract draft(const ContractId& id, const Offer& offer, const Demand& demand, Price price,
-                 Time now) const {
-    const Duration allowed = capacity_.listing->run_limit(demand, now);
+  Contract draft(const ContractId& id, const Offer& offer, const Demand& demand,
+                 const Seating& seating, Time now) const {
+    const Listing& listing = *capacity_.listing;
+    const Price price = seating.price;
+    const Duration room =
+        std::max(seating.room - listing.staging_time(demand.transfer), Duration{1});
+    const Duration allowed = std::min(listing.run_limit(demand, now), room);
     const Duration paid_for =
         demand.open_ended() ? time_bought(offer.allowance, price, demand.cores) : allowed;
     const Duration limit = std::min(allowed, paid_for);
     const Cause limit_cause = paid_for < allowed ? Cause::kBudget : Cause::kTimeLimit;
     const bool priceable = demand.open_ended() || countable(price, demand.cores, limit);
-    return {.work = {id, demand.cores, limit, limit_cause, offer.brief},
+    return {.work = {.contract = id,
+                     .cores = demand.cores,
+                     .limit = limit,
+                     .limit_cause = limit_cause,
+                     .brief = offer.brief,
+                     .own_cores = offer.booking != kNoReservation},
             .price = price,
             .hold = priceable ? hold_for(price, demand.cores, limit, demand.open_ended())
                               : Money::unlimited(),
             .open_ended = demand.open_ended(),
-            .since = now};
+            .since = now,
+            .commission = seating.commission};
   }
 
-  Cause check(const Offer& offer, const Entry& task, const Contract& contract, Time now) const {
+  Cause check(const Offer& offer, const Entry& task, const Contract& contract,
+              const Seating& seating, Time now) const {
     const Party buyer = task.contract.buyer;
-    if (const Cause closed = capacity_.closed_to(buyer); closed != Cause::kNone) {
+    // A booking was admitted when it was granted.
+    const bool booked = offer.booking != kNoReservation;
+    if (const Cause closed = booked ? seating.refusal : capacity_.closed_to(buyer);
+        closed != Cause::kNone) {
       return closed;
     }
     if (contracts_.remembered(task.contract)) {
@@ -260,7 +302,7 @@ class Resource final : public Role {
       return Cause::kPrice;
     }
     const Cause distrust = till_.check(buyer, contract.hold);
-    return distrust != Cause::kNone ? distrust : capacity_.judge(task, now).refusal;
+    return distrust != Cause::kNone || booked ? distrust : capacity_.judge(task, now).refusal;
   }
 
   /// Carries out the schedule's orders. The buyer of `accepting` hears of its start in the Accept.
@@ -268,7 +310,11 @@ class Resource final : public Role {
     const double pace = orders_.pace;
     orders_.start.clear();
     orders_.pause.clear();
+    const Time next_booking = bookings_.empty() ? kNever : bookings_.dispatch(context);
     capacity_.schedule->dispatch(context.now(), orders_);
+    orders_.wake = std::min(orders_.wake, next_booking);
+    std::ranges::copy(bookings_.starting, std::back_inserter(orders_.start));
+    bookings_.starting.clear();
     if (orders_.pace != pace) {
       context.set_pace(orders_.pace);
     }
@@ -290,6 +336,11 @@ class Resource final : public Role {
       next_dispatch_ = orders_.wake;
       context.wake(next_dispatch_, {Alarm::kSchedule});
     }
+    while (!bookings_.evicted.empty()) {
+      const ContractId id = bookings_.evicted.back();
+      bookings_.evicted.pop_back();
+      stop(*contracts_.find(id), context);
+    }
   }
 
   void stop(Contract& contract, Context& context) {
@@ -302,7 +353,9 @@ class Resource final : public Role {
 
   void end(Contract& contract, const Execution& execution, Context& context) {
     const Work& work = contract.work;
-    capacity_.let_go(work.contract, work.cores, work.limit - execution.ran, context.now());
+    if (!bookings_.unseat(work.contract, work.cores, context)) {
+      capacity_.let_go(work.contract, work.cores, work.limit - execution.ran, context.now());
+    }
     contracts_.end(contract, execution, context);
     dispatch(context);
     reprice(reprice_on_.completion, context);
@@ -311,7 +364,7 @@ class Resource final : public Role {
 
   /// What was called ahead is better off wherever a core is free by now.
   void return_stale_work(Context& context) {
-    if (lookahead_ == Duration{} || capacity_.schedule->demand() == running_cores_) {
+    if (lookahead_ == Duration{} || capacity_.demand() == running_cores_) {
       return;
     }
     for (const ContractId& id : contracts_.all()) {
@@ -339,7 +392,7 @@ class Resource final : public Role {
     const Schedule& schedule = *capacity_.schedule;
     const double own = lookahead_ > Duration{}
                            ? static_cast<double>(running_cores_) / schedule.cores()
-                           : schedule.load();
+                           : capacity_.load();
     return std::max(own, capacity_.gauge.shared_load());
   }
 
@@ -356,7 +409,7 @@ class Resource final : public Role {
   }
 
   void keep_timers(Context& context) {
-    if (!contracts_.empty() || till_.has_news()) {
+    if (!contracts_.empty() || till_.has_news() || bookings_.has_bills()) {
       leases_.keep(context);
     }
     if (noticeboard_.awaits_answers()) {
@@ -367,7 +420,7 @@ class Resource final : public Role {
   /// It waits about a lease for buyers to collect their results, and keeps the rest on record.
   void leave_if_drained(Context& context) {
     const bool collected = contracts_.empty() || idle_renewals_ > kRenewalsPerLease;
-    if (capacity_.draining && collected) {
+    if (capacity_.draining && collected && bookings_.empty()) {
       registration_.leave(context);
     }
   }
@@ -378,6 +431,8 @@ class Resource final : public Role {
   Till till_;
   Contracts contracts_;
   Noticeboard noticeboard_;
+  Bookings bookings_;
+  Booth booth_;
   Registration registration_;
   Reporter reporter_;
   Neighbours neighbours_;

@@ -3,7 +3,10 @@
 namespace gridmarket {
 
 Till::Till(const Charter& charter)
-    : party_(charter.party), buys_too_(charter.buys_and_sells), ledger_(charter.credit_limit) {}
+    : party_(charter.party),
+      buys_too_(charter.buys_and_sells),
+      among_peers_(charter.buys_and_sells && charter.informant == charter.party),
+      ledger_(charter.credit_limit) {}
 
 void Till::recall(const Receivable& fact) {
   ledger_.raise(fact.peer, fact.total);
@@ -28,7 +31,8 @@ void Till::hold(Party buyer, Money change) {
   ledger_.hold(buyer, change);
 }
 
-void Till::settle(Party buyer, Money total, Money bill, TaskId task, Context& context) {
+Money Till::settle(Party buyer, Money total, Money bill, TaskId task, Context& context) {
+  const Money advance = voided_.empty() ? Money{} : std::max(Money{} - voided(buyer), Money{});
   const Money rise = ledger_.raise(buyer, total);
   if (rise != bill && (voided_[buyer] += bill - rise) == Money{}) {
     voided_.erase(buyer);
@@ -41,6 +45,18 @@ void Till::settle(Party buyer, Money total, Money bill, TaskId task, Context& co
   }
   if (rise > Money{} || bill > Money{}) {
     record(buyer, context);
+  }
+  return std::min(bill, rise + advance);
+}
+
+void Till::pass_on(Party auctioneer, Money premium, TaskId task, Context& context) const {
+  if (premium <= Money{} || auctioneer == party_) {
+    return;
+  }
+  if (among_peers_) {
+    context.send(broker_of(party_), Remit{auctioneer, premium});
+  } else {
+    context.record(Paid{party_, auctioneer, premium, task, true});
   }
 }
 

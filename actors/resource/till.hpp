@@ -21,7 +21,10 @@ class Till {
   void hold(Party buyer, Money change);
 
   /// Closes a bill (0 if there is none) with whatever the buyer's total has risen by.
-  void settle(Party buyer, Money total, Money bill, TaskId task, Context& context);
+  /// Returns how much of the bill is paid.
+  Money settle(Party buyer, Money total, Money bill, TaskId task, Context& context);
+  /// Pays an auction's premium, if it is above 0, to the meta-broker that held it.
+  void pass_on(Party auctioneer, Money premium, TaskId task, Context& context) const;
   void file(const Statement& statement, Party buyer, Context& context);
 
   void set_limit(Party peer, Money limit, Context& context);
@@ -38,6 +41,8 @@ class Till {
 
   Party party_;
   bool buys_too_;
+  /// As on a node, where every party has a broker to pay with and a till to be paid into.
+  bool among_peers_;
   Ledger ledger_;
   /// Billed less paid, where that is not 0.
   IdMap<Party, Money> voided_;

@@ -37,6 +37,7 @@ std::vector<Cell> cells_of(const nodes::JobRow& row) {
           row.exit_code ? Cell{std::int64_t{*row.exit_code}} : Cell{},
           std::int64_t{row.attempts},
           row.cost,
+          row.reservation == kNoReservation ? Cell{} : Cell{to_string(row.reservation)},
           row.reason};
 }
 
@@ -78,8 +79,8 @@ void print_history(const std::vector<nodes::StepRow>& history) {
 
 int run_jobs(const JobsOptions& options) {
   const bool json = options.sheet.json;
-  std::vector<std::string> columns{"id",       "state", "node",  "exit_code",
-                                   "attempts", "cost",  "reason"};
+  std::vector<std::string> columns{"id",       "state", "node",        "exit_code",
+                                   "attempts", "cost",  "reservation", "reason"};
   if (json) {
     columns.emplace_back("history");
   }

@@ -18,10 +18,10 @@ void Calendar::book(Period period, int cores) {
   if (period.start < period.end && cores != 0) {
     root_ = add(root_, period.start, cores);
     root_ = add(root_, period.end, -cores);
-for (auto gaps = gaps_.begin(); cores < 0 && gaps != gaps_.end();) {
-gaps->second.forget_from(period.start);
-gaps = gaps->second.size() == 0 ? gaps_.erase(gaps) : std::next(gaps);
-}
+    for (auto gaps = gaps_.begin(); cores < 0 && gaps != gaps_.end();) {
+      gaps->second.forget_from(period.start);
+      gaps = gaps->second.size() == 0 ? gaps_.erase(gaps) : std::next(gaps);
+    }
   }
 }
 
@@ -50,7 +50,8 @@ bool Calendar::fits(Period period, int cores) const {
 Time Calendar::earliest(Time from, Duration length, int cores) const {
   const int limit = cores_ - cores;
   const bool indexed = !gaps_.empty() && gaps_.contains(limit);
-  if (const Scan near = scan({from, kNever}, length, limit, indexed ? 1 : kGapsBeforeIndex); near.found) {
+  if (const Scan near = scan({from, kNever}, length, limit, indexed ? 1 : kGapsBeforeIndex);
+      near.found) {
     return near.time;
   }
   return earliest_by_index(from, length, limit);
@@ -89,7 +90,8 @@ Time Calendar::earliest_by_index(Time from, Duration length, int limit) const {
   for (std::size_t place = gaps.next_with(gaps.place_of(from), length); place < gaps.size();
        place = gaps.next_with(place + 1, length)) {
     const Period stretch = gaps.stretch(place);
-    const Scan within = scan({std::max(stretch.start, from), stretch.end}, length, limit, INT32_MAX);
+    const Scan within =
+        scan({std::max(stretch.start, from), stretch.end}, length, limit, INT32_MAX);
     if (within.found) {
       return within.time;
     }

@@ -19,8 +19,8 @@ class Calendar {
 
   int cores() const { return cores_; }
   /// Raises the cores to that many, if they are fewer.
-void widen(int cores) { cores_ = std::max(cores_, cores); }
-bool empty() const { return root_ == kNil; }
+  void widen(int cores) { cores_ = std::max(cores_, cores); }
+  bool empty() const { return root_ == kNil; }
 
   /// Booking does not check: ask `fits` or `earliest` first.
   void book(Period period, int cores);
@@ -52,17 +52,17 @@ bool empty() const { return root_ == kNil; }
   };
 
   /// Where a look through some gaps ended.
-struct Scan {
-bool found = false;
-/// The start that was found, or else a moment that is too full.
-Time time;
-/// Of the gaps that were too short.
-Duration longest{};
-};
-Scan scan(Period starts, Duration length, int limit, int most_gaps) const;
-Time earliest_by_index(Time from, Duration length, int limit) const;
+  struct Scan {
+    bool found = false;
+    /// The start that was found, or else a moment that is too full.
+    Time time;
+    /// Of the gaps that were too short.
+    Duration longest{};
+  };
+  Scan scan(Period starts, Duration length, int limit, int most_gaps) const;
+  Time earliest_by_index(Time from, Duration length, int limit) const;
 
-Index add(Index at, Time time, int change);
+  Index add(Index at, Time time, int change);
   Index make_step(Time time, int change);
   Index merge(Index earlier, Index later);
   Index lift(Index parent, Index child);
@@ -80,8 +80,8 @@ Index add(Index at, Time time, int change);
   /// Unused steps, chained by `left`.
   Index spare_ = kNil;
   std::uint32_t draws_ = 0;
-/// By the most cores that may be booked in a gap. Only long searches make one.
-mutable std::map<int, GapIndex> gaps_;
+  /// By the most cores that may be booked in a gap. Only long searches make one.
+  mutable std::map<int, GapIndex> gaps_;
 };
 
 }  // namespace gridmarket

@@ -67,9 +67,11 @@ struct JobRow {
   std::uint32_t attempts = 0;
   Money cost;
   std::string reason;
+  ReservationId reservation = kNoReservation;
   /// For a task that was asked for alone.
   std::vector<StepRow> history;
-  GRIDMARKET_FIELDS(job, item, count, state, node, exit_code, attempts, cost, reason, history)
+  GRIDMARKET_FIELDS(job, item, count, state, node, exit_code, attempts, cost, reason, reservation,
+                    history)
 };
 
 struct JobsRequest {

@@ -15,6 +15,7 @@ void open_desks(ControlServer& server, Node& node) {
   open_job_desk(server, node);
   open_wait_desk(server, node);
   open_log_desk(server, node);
+  open_reservation_desk(server, node);
 }
 
 void tell_and_confirm(Node& node, RoleKind role, Message message, JobId job,

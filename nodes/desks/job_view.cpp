@@ -113,7 +113,8 @@ JobRow JobView::row_of(const TaskChanged& task) const {
              .state = task.state,
              .node = premises_.name_of(task.seller),
              .attempts = task.attempts,
-             .cost = task.cost};
+             .cost = task.cost,
+             .reservation = task.reservation};
   if (order_.is_array()) {
     row.item = order_.number_of(task.attempt.task.item);
   }

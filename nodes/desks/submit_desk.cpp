@@ -22,40 +22,6 @@ std::vector<Party> members_named(const Roster& roster, const std::vector<std::st
   return parties;
 }
 
-std::vector<Party> allowed_sellers(const Premises& premises, const std::vector<std::string>& on) {
-  const auto roster = premises.membership.roster();
-  std::vector<Party> chosen = members_named(*roster, on, "--on");
-  std::vector<Party> trusted = members_named(*roster, premises.settings.buy_from, "buy_from");
-  if (trusted.empty()) {
-    return chosen;
-  }
-  trusted.push_back(premises.self);
-  for (const Party party : chosen) {
-    if (std::ranges::count(trusted, party) == 0) {
-      throw InputError(
-          fmt::format("--on: '{}' is not in node.toml's buy_from", premises.name_of(party)));
-    }
-  }
-  return chosen.empty() ? trusted : chosen;
-}
-
-void check_requirement(const Node& node, const Requirement& requirement) {
-  if (requirement.empty()) {
-    return;
-  }
-  const std::vector<PeerChanged> peers = node.peers.all();
-  std::vector<const Attributes*> resources;
-  resources.reserve(peers.size());
-  for (const PeerChanged& peer : peers) {
-    resources.push_back(&peer.listing->attributes);
-  }
-  try {
-    requirement.check_against(resources);
-  } catch (const InputError& error) {
-    throw error.at("--require");
-  }
-}
-
 void check_order(Order& order) {
   try {
     for (std::string& output : order.outputs) {
@@ -80,6 +46,9 @@ class SubmitDesk {
     node_.journal.check();
     node_.premises.folder.check_room();
     check_order(request.order);
+    if (request.brief.reservation != kNoReservation) {
+      check_holding(node_, request.brief.reservation);
+    }
     node_.peers.await_newcomers();
     check_requirement(node_, request.brief.requirement);
     request.brief.sellers = allowed_sellers(node_.premises, request.sellers);
@@ -151,6 +120,40 @@ class SubmitDesk {
 };
 
 }  // namespace
+
+std::vector<Party> allowed_sellers(const Premises& premises, const std::vector<std::string>& on) {
+  const auto roster = premises.membership.roster();
+  std::vector<Party> chosen = members_named(*roster, on, "--on");
+  std::vector<Party> trusted = members_named(*roster, premises.settings.buy_from, "buy_from");
+  if (trusted.empty()) {
+    return chosen;
+  }
+  trusted.push_back(premises.self);
+  for (const Party party : chosen) {
+    if (std::ranges::count(trusted, party) == 0) {
+      throw InputError(
+          fmt::format("--on: '{}' is not in node.toml's buy_from", premises.name_of(party)));
+    }
+  }
+  return chosen.empty() ? trusted : chosen;
+}
+
+void check_requirement(const Node& node, const Requirement& requirement) {
+  if (requirement.empty()) {
+    return;
+  }
+  const std::vector<PeerChanged> peers = node.peers.all();
+  std::vector<const Attributes*> resources;
+  resources.reserve(peers.size());
+  for (const PeerChanged& peer : peers) {
+    resources.push_back(&peer.listing->attributes);
+  }
+  try {
+    requirement.check_against(resources);
+  } catch (const InputError& error) {
+    throw error.at("--require");
+  }
+}
 
 void open_submit_desk(ControlServer& server, Node& node) {
   server.serve<SubmitRequest>(

@@ -58,6 +58,13 @@ class Scribe::Desk {
   void file(const ContractEnded& fact) { keep(fact.contract); }
   void file(const ContractClosed& fact) { forget<ContractOpened, ContractEnded>(fact.contract); }
 
+  void file(const BookingChanged& fact) { keep(BookingKey{fact.holder, fact.booking.ref}); }
+  void file(const BookingClosed& fact) {
+    forget<BookingChanged>(BookingKey{fact.holder, fact.ref});
+  }
+  void file(const ReservationChanged& fact) { keep(fact.reservation->id); }
+  void file(const ReservationForgotten& fact) { forget<ReservationChanged>(fact.id); }
+
   void file(const Priced& /*fact*/) {}
   void file(const Left& /*fact*/) {}
   void file(const Decided& /*fact*/) {}

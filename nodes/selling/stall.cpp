@@ -119,17 +119,22 @@ Listing Stall::listing() {
   for (const Instrument& instrument : settings.instruments.listed) {
     listing.add_instrument(instrument);
   }
-  name_buyers(listing);
+  name_peers(listing);
   return listing;
 }
 
-void Stall::name_buyers(Listing& listing) const {
+void Stall::name_peers(Listing& listing) const {
   const std::vector<std::string>& sell_to = premises_.settings.sell_to;
   if (owner_only_ || !sell_to.empty()) {
     listing.buyers.push_back(premises_.self);
   }
   const auto roster = premises_.membership.roster();
   for (const auto& [party, member] : roster->members()) {
+    const std::string& named = premises_.settings.meta_broker;
+    if (party != premises_.self && !member.revoked &&
+        (member.name == named || to_string(party) == named)) {
+      listing.auctioneers = {party, premises_.self};
+    }
     if (owner_only_ || party == premises_.self || member.revoked) {
       continue;
     }

@@ -24,7 +24,7 @@ class Stall {
   void close() { executor_.reset(); }
 
  private:
-  void name_buyers(Listing& listing) const;
+  void name_peers(Listing& listing) const;
 
   const Premises& premises_;
   Machine machine_;

@@ -31,6 +31,9 @@ void BookAudit::note(Party payee, const Receivable& fact) {
 
 void BookAudit::note(Party party, const Paid& fact) {
   promise(fact.amount > Money{}, fact.from, fact.to, "a payment is not above 0");
+  if (fact.unbooked) {
+    return;
+  }
   Flow& flow = flows_[{fact.from, fact.to}];
   (party == fact.from ? flow.payer_lines : flow.payee_lines) += fact.amount;
 }

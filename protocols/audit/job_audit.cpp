@@ -69,7 +69,8 @@ void JobAudit::note(Party buyer, const JobEnded& fact) {
 }
 
 void JobAudit::note(Party party, const Paid& fact) {
-  if (fact.from == party && fact.task.job != JobId{} && jobs_.contains({party, fact.task.job})) {
+  if (fact.from == party && !fact.unbooked && fact.task.job != JobId{} &&
+      jobs_.contains({party, fact.task.job})) {
     promise(payments_.try_emplace({party, fact.task}, fact).second, party, fact.task,
             "is paid for twice");
   }

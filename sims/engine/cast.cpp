@@ -3,6 +3,7 @@
 #include <map>
 
 #include "actors/information/information_server.hpp"
+#include "actors/meta_broker/meta_broker.hpp"
 #include "actors/roles.hpp"
 #include "sims/engine/timetable.hpp"
 #include "sims/faults/frail_host.hpp"
@@ -26,11 +27,14 @@ class Casting {
       cast_gossip();
     } else {
       cast_server(scenario_.server_party(0));
+      for (int place = 0; place < scenario_.meta_brokers; ++place) {
+        cast_meta_broker(scenario_.server_party(place), scenario_.rules);
+      }
     }
     for (const ResourceSpec& resource : scenario_.resources) {
       const bool kept = !scenario_.gossips && reports_to_site(*resource.rules);
-      cast_resource(kept ? kept_at_site(*resource.listing) : resource.listing, resource.rules,
-                    resource.listing.get());
+      const auto listing = kept ? kept_at_site(*resource.listing) : resource.listing;
+      cast_resource(auctioned(listing, resource.rules), resource.rules, resource.listing.get());
       if (resource.leaves != kNever) {
         order(resource.leaves, resource_of(resource.listing->party), Drain{});
       }
@@ -98,6 +102,28 @@ class Casting {
     return std::make_shared<const Listing>(std::move(listing));
   }
 
+  void cast_meta_broker(Party party, std::shared_ptr<const Rules> rules) {
+    seat(meta_broker_of(party),
+         [charter = charter_of(party, std::move(rules)), &catalogue = catalogue_] {
+           return make_meta_broker(charter, catalogue);
+         });
+  }
+
+  /// Sites are dealt to the meta-brokers in turn, and the next stands in for one that dies.
+  std::shared_ptr<const Listing> auctioned(std::shared_ptr<const Listing> listing,
+                                           std::shared_ptr<const Rules> rules) {
+    if (scenario_.gossips) {
+      cast_meta_broker(listing->party, std::move(rules));
+      return listing;
+    }
+    auto named = std::make_shared<Listing>(*listing);
+    const std::size_t site = sites_.emplace(listing->site, sites_.size()).first->second;
+    for (int turn = 0; turn < std::min(scenario_.meta_brokers, 2); ++turn) {
+      named->auctioneers.push_back(scenario_.server_party((site + turn) % scenario_.meta_brokers));
+    }
+    return named;
+  }
+
   void cast_resource(const std::shared_ptr<const Listing>& listing,
                      std::shared_ptr<const Rules> rules, const Listing* machine) {
     seat(
@@ -120,6 +146,13 @@ class Casting {
       seats_.push_back(std::make_unique<Seat>(world_, user_of(charter.party),
                                               make_user(charter, agenda, agenda->first(place))));
     }
+    for (const ReservationSpec& spec : scenario_.reservations) {
+      const Address broker = broker_of(scenario_.user_party(spec.user));
+      order(spec.submit, broker, Reserve{std::make_shared<const ReservationRequest>(spec.request)});
+      if (spec.release != kNever) {
+        order(spec.release, broker, ReleaseReservation{spec.request.id});
+      }
+    }
     for (const auto& [place, time] : scenario_.cancellations) {
       order(time, broker_of(scenario_.user_party(scenario_.tasks[place].user)),
             CancelJob{JobId{static_cast<std::uint32_t>(place + 1)}});
@@ -131,6 +164,7 @@ class Casting {
   const Catalogue& catalogue_;
   IdMap<Party, bool> owned_;
   std::map<std::string, Party> keepers_;
+  std::map<std::string, std::size_t> sites_;
   std::vector<std::unique_ptr<Seat>> seats_;
 };
 

@@ -13,6 +13,7 @@ class Machine {
  public:
   explicit Machine(const Listing& listing) : listing_(listing) {}
 
+  const Listing& listing() const { return listing_; }
   bool idle() const { return running_.empty() && paused_.empty(); }
 
   /// `length` is the task's true one, which no role knows. Resumes work that is paused.

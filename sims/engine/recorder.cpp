@@ -1,5 +1,7 @@
 #include "sims/engine/recorder.hpp"
 
+#include <algorithm>
+
 namespace gridmarket::sims {
 namespace {
 
@@ -10,6 +12,11 @@ constexpr std::size_t kTasksPerProgressReport = 4096;
 Recorder::Recorder(const Scenario& scenario, const RunOptions& options)
     : options_(options), tasks_(scenario.tasks.size()) {
   results_.tasks.reserve(tasks_);
+  for (const ReservationSpec& spec : scenario.reservations) {
+    reservations_[spec.request.id] = results_.reservations.size();
+    open_reservations_.insert(spec.request.id);
+    results_.reservations.push_back({spec.request.id});
+  }
 }
 
 void Recorder::log_steps(const Fact& fact, Time now) {
@@ -46,9 +53,23 @@ void Recorder::note(const Fact& fact, Address role, Time now) {
           {now, paid->from, paid->to, paid->amount,
            JobId{static_cast<std::uint32_t>(paid->task.job) + paid->task.item}});
     }
+  } else if (const auto* changed = std::get_if<ReservationChanged>(&fact)) {
+    note(*changed->reservation);
   } else if (const auto* priced = std::get_if<Priced>(&fact);
              priced != nullptr && options_.keep_prices) {
     results_.prices.push_back({std::max(now, Time{}), role.party, priced->load, priced->price});
+  }
+}
+
+void Recorder::note(const Reservation& reservation) {
+  const std::size_t* place = find_in(reservations_, reservation.id);
+  if (place == nullptr) {
+    return;
+  }
+  results_.reservations[*place] = reservation;
+  const auto holds = [](const ReservedPart& part) { return part.hold > Money{}; };
+  if (!reservation.open() && std::ranges::none_of(reservation.parts, holds)) {
+    open_reservations_.erase(reservation.id);
   }
 }
 

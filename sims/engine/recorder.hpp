@@ -1,6 +1,8 @@
 // Turns the facts that roles record, and the messages that they send, into a run's Results.
 #pragma once
 
+#include <set>
+
 #include "protocols/fact.hpp"
 #include "protocols/message.hpp"
 #include "sims/simulate.hpp"
@@ -18,7 +20,7 @@ class Recorder {
 
   Harm& harm() { return results_.harm; }
 
-  bool all_ended() const { return ended_ == tasks_; }
+  bool all_ended() const { return ended_ == tasks_ && open_reservations_.empty(); }
   /// When a task last ended.
   Time last_change() const { return last_change_; }
   Results take() { return std::move(results_); }
@@ -26,12 +28,16 @@ class Recorder {
  private:
   void log_steps(const Fact& fact, Time now);
   void end(const TaskChanged& task);
+  void note(const Reservation& reservation);
 
   const RunOptions& options_;
   Results results_;
   std::size_t tasks_;
   std::size_t ended_ = 0;
   Time last_change_;
+  /// Their places in the scenario, and those that are not yet over and paid for.
+  IdMap<ReservationId, std::size_t> reservations_;
+  std::set<ReservationId> open_reservations_;
 };
 
 }  // namespace gridmarket::sims

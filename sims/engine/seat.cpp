@@ -38,12 +38,19 @@ std::uint64_t Seat::secret() {
 
 void Seat::start_work(const Work& work) {
   const std::size_t place = Scenario::place_of(work.contract.attempt.task);
-  machine_->start(work, world_.scenario.tasks[place].length, now_);
+  if (work.own_cores && !booked_) {
+    booked_ = std::make_unique<Machine>(machine_->listing());
+  }
+  (work.own_cores ? booked_ : machine_)->start(work, world_.scenario.tasks[place].length, now_);
   machine_changed_ = true;
 }
 
 void Seat::stop_work(const ContractId& contract) {
-  if (auto ended = machine_->stop(contract, now_)) {
+  auto ended = machine_->stop(contract, now_);
+  if (!ended && booked_) {
+    ended = booked_->stop(contract, now_);
+  }
+  if (ended) {
     world_.send({address_.party, RoleKind::kHost}, address_, std::move(*ended));
     machine_changed_ = true;
   }
@@ -59,17 +66,22 @@ void Seat::set_pace(double pace) {
   machine_changed_ = true;
 }
 
+Time Seat::next_end() {
+  return booked_ ? std::min(machine_->next_end(), booked_->next_end()) : machine_->next_end();
+}
+
 void Seat::finish_work() {
   next_look_ = kNever;
   machine_changed_ = true;
-  while (machine_->next_end() <= now_) {
-    role_->receive(machine_->finish(now_), {address_.party, RoleKind::kHost}, *this);
+  while (next_end() <= now_) {
+    Machine& machine = machine_->next_end() <= now_ ? *machine_ : *booked_;
+    role_->receive(machine.finish(now_), {address_.party, RoleKind::kHost}, *this);
   }
 }
 
 void Seat::watch_machine() {
   machine_changed_ = false;
-  if (const Time end = machine_->next_end(); end < next_look_) {
+  if (const Time end = next_end(); end < next_look_) {
     next_look_ = end;
     wake(end, {Alarm::kWork});
   }

@@ -14,7 +14,7 @@ class alignas(64) Seat final : public Context {
 
   Address address() const { return address_; }
   const Role& role() const { return *role_; }
-  bool working() const { return machine_ && !machine_->idle(); }
+  bool working() const { return machine_ && !(machine_->idle() && (!booked_ || booked_->idle())); }
 
   void start();
   void handle(const Envelope& envelope);
@@ -32,6 +32,7 @@ class alignas(64) Seat final : public Context {
   void set_pace(double pace) override;
 
  private:
+  Time next_end();
   void finish_work();
   void watch_machine();
 
@@ -44,6 +45,8 @@ class alignas(64) Seat final : public Context {
   Address address_;
   Random random_;
   std::unique_ptr<Machine> machine_;
+  /// Its booked cores, which always run at full pace. Made on first use.
+  std::unique_ptr<Machine> booked_;
 };
 
 }  // namespace gridmarket::sims

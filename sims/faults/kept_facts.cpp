@@ -25,11 +25,23 @@ struct KeptFacts::Filing {
     drop<ContractEnded>(fact.contract);
   }
 
+  void operator()(const BookingChanged& fact) const {
+    stand(BookingKey{fact.holder, fact.booking.ref});
+  }
+  void operator()(const BookingClosed& fact) const {
+    drop<BookingChanged>(BookingKey{fact.holder, fact.ref});
+  }
+  void operator()(const ReservationChanged& fact) const { stand(fact.reservation->id); }
+  void operator()(const ReservationForgotten& fact) const { drop<ReservationChanged>(fact.id); }
+
   void operator()(const auto& /*restarts_nothing*/) const {}
 
-  static Subject subject(std::size_t kind, const ContractId& id) { return {kind, id, 0}; }
+  static Subject subject(std::size_t kind, const ContractId& id) { return {kind, id, 0, {}}; }
+  static Subject subject(std::size_t kind, const BookingKey& key) {
+    return {kind, {key.holder}, static_cast<std::uint64_t>(key.ref.id), key.ref.item};
+  }
   static Subject subject(std::size_t kind, auto id) {
-    return {kind, {}, static_cast<std::uint64_t>(id)};
+    return {kind, {}, static_cast<std::uint64_t>(id), {}};
   }
 
   /// The fact stands until the next of its kind on the same subject.

@@ -23,8 +23,8 @@ class KeptFacts {
     std::optional<JobWaits> waits;
     std::map<std::uint32_t, TaskChanged> items;
   };
-  /// A fact's kind, and the contract or else the number that it is about.
-  using Subject = std::tuple<std::size_t, ContractId, std::uint64_t>;
+  /// A fact's kind, and the contract, number and name that it is about.
+  using Subject = std::tuple<std::size_t, ContractId, std::uint64_t, std::string>;
 
   std::map<JobId, OpenJob> jobs_;
   std::map<Subject, Fact> standing_;

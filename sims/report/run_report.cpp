@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "sims/output/out_folder.hpp"
+#include "sims/report/auction_report.hpp"
 #include "sims/report/history.hpp"
 #include "sims/report/run_tables.hpp"
 
@@ -148,8 +149,8 @@ formats::Section settings_section(const Sample& sample, const Summary& /*summary
 
 /// In the page's order. One that has nothing to show for a run returns no blocks.
 constexpr std::array kRunSections{headline_section, outcome_section,  fault_section,
-                                  market_section,   resource_section, measure_section,
-                                  settings_section};
+                                  market_section,   calendar_section, auction_section,
+                                  resource_section, measure_section,  settings_section};
 
 }  // namespace
 
@@ -173,7 +174,7 @@ std::string run_text(const Sample& sample, const Summary& summary) {
   if (sample.scenario().resources.size() <= kMostTerminalRows) {
     text += '\n' + formats::text_table(resource_table(sample, kMostTerminalRows));
   }
-  return text;
+  return text + reservation_text(sample);
 }
 
 formats::Verbatim settings_block(std::string title, const std::string& resolved) {

@@ -15,7 +15,7 @@ void check_name(std::string_view name) {
   if (std::ranges::any_of(name, [](unsigned char letter) { return letter < ' '; })) {
     throw InputError("a name cannot hold a line break or another control character");
   }
-  if (name == "market") {
+  if (name == "market" || name.starts_with("meta-broker")) {
     throw InputError("the name 'market' is kept for the market's own account");
   }
 }

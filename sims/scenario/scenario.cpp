@@ -10,7 +10,11 @@ std::string Scenario::name_of(Party party) const {
   if (place < resources.size()) {
     return resources[place].listing->name;
   }
-  return party < server_party(0) ? users[place - resources.size()].name : "market";
+  if (party < server_party(0)) {
+    return users[place - resources.size()].name;
+  }
+  const std::size_t server = place - resources.size() - users.size();
+  return meta_brokers == 1 ? "meta-broker" : "meta-broker-" + std::to_string(server + 1);
 }
 
 }  // namespace gridmarket::sims

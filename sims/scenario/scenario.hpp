@@ -8,6 +8,7 @@
 
 #include "market/listing.hpp"
 #include "market/rules.hpp"
+#include "protocols/reservation.hpp"
 
 namespace gridmarket::sims {
 
@@ -52,6 +53,18 @@ struct Cancellation {
   Time time;
 };
 
+struct ReservationSpec {
+  /// A place in `Scenario::users`.
+  std::size_t user = 0;
+  Time submit;
+  ReservationRequest request;
+  Time release = kNever;
+  /// The tasks that run under it, numbered from 1.
+  std::vector<std::size_t> tasks;
+  /// Where those are listed, to begin an error with.
+  std::string place;
+};
+
 struct Scenario {
   std::uint64_t seed = 1;
   /// One way, between any two parties.
@@ -83,6 +96,9 @@ struct Scenario {
   /// How many lost attempts each task survives.
   std::uint32_t retries = Submission{}.retries;
   std::vector<Cancellation> cancellations;
+  std::vector<ReservationSpec> reservations;
+  /// Those that the sites are shared among. With gossip, each resource has its own instead.
+  int meta_brokers = 1;
 
   /// The settings as TOML that reruns the simulation, with the command line's changes applied.
   std::string resolved;

@@ -30,6 +30,7 @@ enum class Drawn : std::uint8_t {
   kMessageFaults,
   kClocks,
   kExploration,
+  kReservationIds,
 };
 
 /// The roles use the streams below 2^62.

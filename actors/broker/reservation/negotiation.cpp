@@ -26,9 +26,9 @@ Negotiation::Negotiation(const Desk& desk, ReservationRequest request,
       revision_(revision) {
   for (const Supply& supply : supplies) {
     candidates_.push_back({supply});
-if (const Listing* seller = desk.directory->find(supply.seller)) {
-latency_ = std::max(latency_, seller->latency);
-}
+    if (const Listing* seller = desk.directory->find(supply.seller)) {
+      latency_ = std::max(latency_, seller->latency);
+    }
   }
 }
 
@@ -136,7 +136,8 @@ void Negotiation::send(const Candidate& candidate, Context& context) const {
   }
   const Address seller = resource_of(candidate.seller);
   const auto start = start_ == Time{} ? std::nullopt : std::optional(start_);
-AskAvailability ask{{request_.id, candidate.item}, revision_, candidate.units, start, request_.length};
+  AskAvailability ask{
+      {request_.id, candidate.item}, revision_, candidate.units, start, request_.length};
   if (phase_ == Phase::kAsking) {
     context.send(seller, std::move(ask));
   } else if (phase_ == Phase::kHolding) {

@@ -69,8 +69,8 @@ class Negotiation {
   ReservationRequest request_;
   std::vector<Candidate> candidates_;
   Price ceiling_;
-/// The longest that a message takes to any of the candidates.
-Duration latency_{};
+  /// The longest that a message takes to any of the candidates.
+  Duration latency_{};
   /// Whether one stock will serve the whole request.
   bool single_;
   /// The start that is being tried. Once `refusal_` is set, it is tried only to be suggested.

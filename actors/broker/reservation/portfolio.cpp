@@ -148,8 +148,7 @@ void Portfolio::on(const Booked& booked, Address seller, Context& context) {
   } else if (booked.stage == BookingStage::kConfirmed) {
     context.send(seller, Release{booked.ref, {}});
   } else if (booked.stage == BookingStage::kEnded) {
-    context.send(seller,
-                 SettleBooking{booked.ref, desk_.purse.pay(seller.party, {}, {}, context)});
+    context.send(seller, SettleBooking{booked.ref, desk_.purse.pay(seller.party, {}, {}, context)});
   }
 }
 
@@ -240,9 +239,9 @@ void Portfolio::follow(ReservationId id, Context& context) {
       ReservedPart* part = part_of(reservation, agreed.seller, agreed.item);
       part = part != nullptr ? part : &reservation.parts.emplace_back(agreed);
       if (granted) {
-part->slot = agreed.slot;
-part->revision = agreed.revision;
-}
+        part->slot = agreed.slot;
+        part->revision = agreed.revision;
+      }
       set_hold(*part, std::max(part->slot.cost(), agreed.slot.cost()), context);
     }
     if (reservation.state == ReservationState::kRequested) {
@@ -338,8 +337,8 @@ void Portfolio::pay(Reservation& reservation, ReservedPart& part, const Booked& 
   const Time until = released ? reservation.closed : context.now();
   const bool free = reservation.state == ReservationState::kRefused ||
                     (released && until <= period.start && !reservation.used);
-  const Duration credible = std::clamp(until - period.start + desk_.rules->lease + 1s, Duration{},
-                                       period.length());
+  const Duration credible =
+      std::clamp(until - period.start + desk_.rules->lease + 1s, Duration{}, period.length());
   part.cost = free ? Money{} : part.slot.cost_for(std::min(bill.billable, credible));
   part.settled = true;
   set_hold(part, {}, context);

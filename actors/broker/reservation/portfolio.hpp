@@ -1,4 +1,5 @@
-// The holder's side of reservations: asks for them, changes and releases them, and pays their bills.
+// The holder's side of reservations: asks for them, changes and releases them, and pays their
+// bills.
 #pragma once
 
 #include <map>

@@ -50,7 +50,12 @@ class ReservedBinding final : public Binding {
     }
   }
 
-  void ended(const Departure& task, Context& context) override { if (queues_.contains(task.reservation)) { if (task.ran) { portfolio_.note_use(task.reservation, context); } feed(task.reservation, context);
+  void ended(const Departure& task, Context& context) override {
+    if (queues_.contains(task.reservation)) {
+      if (task.ran) {
+        portfolio_.note_use(task.reservation, context);
+      }
+      feed(task.reservation, context);
     }
   }
 
@@ -153,12 +158,12 @@ class ReservedBinding final : public Binding {
 
   static Reason why_closed(ReservationId id, const Reservation* reservation) {
     if (reservation == nullptr) {
-      return because(Cause::kNoReservation,
+      return because(Cause::kUnbooked,
                      fmt::format("its user holds no reservation {}", to_string(id)));
     }
     const bool refused = reservation->state == ReservationState::kRefused;
     const bool released = reservation->state == ReservationState::kReleased;
-    return because(Cause::kNoReservation,
+    return because(Cause::kUnbooked,
                    refused ? "its reservation was refused: " + to_string(reservation->refusal)
                            : std::string(released ? "its reservation was released"
                                                   : "its reservation is over"));

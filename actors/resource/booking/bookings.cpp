@@ -74,7 +74,7 @@ void Bookings::on(const Hold& hold, Address broker, Context& context) {
   }
   if (answer.refusal != Cause::kNone || (answer.delay > Duration{} && !slot.movable)) {
     answer.refuses_hold = true;
-context.send(broker, std::move(answer));
+    context.send(broker, std::move(answer));
     return;
   }
   booking = booking != nullptr ? booking : &diary_.open(key, *stock_of(ask.ref.item));
@@ -143,7 +143,7 @@ Time Bookings::dispatch(Context& context) {
       attend(*booking, context);
     }
   } while (diary_.can_move_up());
-  
+
   return diary_.next_due();
 }
 
@@ -171,7 +171,9 @@ Availability Bookings::opening(const AskAvailability& ask, Party holder, Time no
     return answer;
   }
   Stock& stock = *stock_of(ask.ref.item);
-  const Time asked = ask.start && lease_ > Duration{} ? Time{std::chrono::round<BookingTick>(*ask.start)} : ask.start.value_or(now);
+  const Time asked = ask.start && lease_ > Duration{}
+                         ? Time{std::chrono::round<BookingTick>(*ask.start)}
+                         : ask.start.value_or(now);
   // One that has begun, or that tasks count on, can only grow longer.
   const bool anchored = booking != nullptr && (booking->started || !booking->tasks.empty());
   const Time begin = anchored ? booking->slot.period.start : std::max(asked, now);
@@ -207,15 +209,15 @@ Cause Bookings::objection(const Booking* booking, const AskAvailability& ask, Pa
     return Cause::kNoMatch;
   }
   if (!capacity_.listing->punctual) {
-return Cause::kTakesNoBookings;
-}
-if (booking == nullptr) {
+    return Cause::kTakesNoBookings;
+  }
+  if (booking == nullptr) {
     const bool over = bills_.contains({holder, ask.ref});
     return over || diary_.full() ? Cause::kBusy : capacity_.closed_to(holder);
   }
   const Timeslot& slot = booking->slot;
-  const bool grows = ask.units == slot.units && ask.length >= slot.period.length() &&
-                     ask.start && std::chrono::abs(*ask.start - slot.period.start) < 1s;
+  const bool grows = ask.units == slot.units && ask.length >= slot.period.length() && ask.start &&
+                     std::chrono::abs(*ask.start - slot.period.start) < 1s;
   const bool anchored = booking->started || !booking->tasks.empty();
   if (booking->is_lot() || booking->released != kNever || (anchored && !grows)) {
     return Cause::kInUse;
@@ -248,7 +250,8 @@ void Bookings::report(const BookingKey& key, Context& context) {
   Booked news{key.ref};
   if (const auto bill = bills_.find(key); bill != bills_.end()) {
     news = bill->second;
-  } else if (const Booking* booking = diary_.find(key); booking != nullptr && booking->confirmed()) {
+  } else if (const Booking* booking = diary_.find(key);
+             booking != nullptr && booking->confirmed()) {
     news = standing_of(*booking);
   }
   context.send(broker_of(key.holder), std::move(news));

@@ -2,7 +2,6 @@
 // that run on their cores.
 #pragma once
 
-
 #include "actors/resource/booking/diary.hpp"
 #include "actors/resource/till.hpp"
 

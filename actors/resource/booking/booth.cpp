@@ -55,7 +55,8 @@ Ask Booth::current(Time now) const {
     return {capacity_.tariff.price(), 0, kBookingHorizon};
   }
   const Time start = capacity_.schedule->opening(now, typical_length_, typical_cores_, now);
-  return {capacity_.tariff.price(), bookings_.free_cores(), std::min(start - now, kBookingHorizon), capacity_.power()};
+  return {capacity_.tariff.price(), bookings_.free_cores(), std::min(start - now, kBookingHorizon),
+          capacity_.power()};
 }
 
 }  // namespace gridmarket

@@ -11,8 +11,6 @@
 
 namespace gridmarket {
 
-
-
 struct Booking {
   BookingKey key;
   Stock* stock = nullptr;

@@ -49,7 +49,7 @@ Seating Bookings::seating(ReservationId id, const Entry& task, bool open_ended, 
   const Booking* booking = diary_.find({task.contract.buyer, {id}});
   if (booking == nullptr || booking->released != kNever ||
       booking->confirmed() == booking->is_lot()) {
-    return {Cause::kNoReservation};
+    return {Cause::kUnbooked};
   }
   const Timeslot& slot = booking->is_lot() ? booking->proposal : booking->slot;
   const Time start = std::max(now, slot.period.start);
@@ -61,7 +61,8 @@ Seating Bookings::seating(ReservationId id, const Entry& task, bool open_ended, 
     seating.refusal = Cause::kOutsideReservation;
   } else if (task.promised && (open_ended ? start : start + task.span) > task.due) {
     seating.refusal = Cause::kDeadline;
-  } else if (booking->busy_units + task.cores > slot.units || (booking->held() && booking->confirmed())) {
+  } else if (booking->busy_units + task.cores > slot.units ||
+             (booking->held() && booking->confirmed())) {
     seating.refusal = Cause::kBusy;
   } else if (open_ended && task.due != kNever) {
     seating.room = std::clamp(task.due - start, Duration{1}, seating.room);
@@ -97,7 +98,7 @@ bool Bookings::unseat(const ContractId& contract, int cores, Context& context) {
   Booking* booking = *seat;
   seats_.erase(contract);
   capacity_.booked_demand -= cores;
-std::erase(evicted, contract);
+  std::erase(evicted, contract);
   if (booking == nullptr) {
     return true;
   }

@@ -69,6 +69,9 @@ void read_terms_of_job(const JobOptions& options, nodes::SubmitRequest& request)
   read_option("--require", options.require, [&](const std::string& text) {
     request.brief.requirement = Requirement::parse(text);
   });
+  read_option("--reservation", options.reservation, [&](const std::string& text) {
+    request.brief.reservation = parse_reservation_id(text);
+  });
   read_option("--deadline", options.deadline, [&](const std::string& text) {
     request.time_to_deadline = time_until(text);
     if (text.find('-') != std::string::npos) {
@@ -81,6 +84,19 @@ void read_terms_of_job(const JobOptions& options, nodes::SubmitRequest& request)
 
 }  // namespace
 
+std::vector<std::string> peers_named(const std::vector<std::string>& on) {
+  std::vector<std::string> peers;
+  for (const std::string& names : on) {
+    if (names.empty()) {
+      throw InputError("--on: name at least one member");
+    }
+    for (const auto name : std::views::split(names, ',')) {
+      peers.emplace_back(name.begin(), name.end());
+    }
+  }
+  return peers;
+}
+
 std::vector<Option> JobOptions::options() {
   return {
       {"COMMAND", "", "The program and its arguments, after --. No shell reads them", &command},
@@ -91,6 +107,7 @@ std::vector<Option> JobOptions::options() {
       {"--budget", "CREDITS", "The most to spend on the whole submission", &budget},
       {"--bid", "PRICE", "The most to pay for a core-second", &bid},
       {"--require", "EXPR", "What a seller must be: 'memory >= 4GB and os == linux'", &require},
+      {"--reservation", "ID", "Run on the cores that 'reserve' booked", &reservation},
       {"--on", "PEER,...", "Only these members may run it, and see its files", &on},
       {"--input", "PATH", "A file or folder to copy into the job's folder", &inputs},
       {"--output", "PATH", "A file or folder to bring back from it", &outputs},
@@ -113,14 +130,7 @@ nodes::SubmitRequest JobOptions::request() const {
       throw InputError(fmt::format("--env: '{}' is not NAME=VALUE", variable));
     }
   }
-  for (const std::string& names : on) {
-    if (names.empty()) {
-      throw InputError("--on: name at least one member");
-    }
-    for (const auto name : std::views::split(names, ',')) {
-      request.sellers.emplace_back(name.begin(), name.end());
-    }
-  }
+  request.sellers = peers_named(on);
   for (const std::string& input : inputs) {
     const std::filesystem::path source = existing_input(input, "--input");
     add_input(request.inputs, source, source.filename());

@@ -27,6 +27,9 @@ void parse_option(std::string_view name, const std::optional<std::string>& text,
               [&](const std::string& word) { formats::parse_into(word, value, range); });
 }
 
+/// The names in each use of --on. Throws InputError.
+std::vector<std::string> peers_named(const std::vector<std::string>& on);
+
 struct JobOptions {
   std::vector<Option> options();
   /// For one task. Throws InputError.
@@ -40,6 +43,7 @@ struct JobOptions {
   std::optional<std::string> budget;
   std::optional<std::string> bid;
   std::optional<std::string> require;
+  std::optional<std::string> reservation;
   std::optional<std::string> retries;
   std::vector<std::string> on;
   std::vector<std::string> inputs;

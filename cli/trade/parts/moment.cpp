@@ -31,23 +31,38 @@ std::optional<Time> read_iso_moment(const std::string& text) {
   return std::nullopt;
 }
 
+std::optional<Duration> read_relative_moment(std::string_view moment) {
+  if (moment.find('-') != std::string::npos) {
+    return std::nullopt;
+  }
+  Duration span{};
+  formats::parse_into(moment.substr(moment.starts_with('+') ? 1 : 0), span);
+  return span;
+}
+
 }  // namespace
 
-Duration time_until(const std::string& moment) {
-  if (moment.find('-') == std::string::npos) {
-    Duration span{};
-    formats::parse_into(std::string_view(moment).substr(moment.starts_with('+') ? 1 : 0), span);
-    return span;
+Time parse_moment(const std::string& moment) {
+  if (const auto span = read_relative_moment(moment)) {
+    return wall_clock() + *span;
   }
   const std::optional<Time> time = read_iso_moment(moment);
   if (!time) {
     throw InputError(
         fmt::format("'{}' is not a moment, such as +30m or 2031-05-04T18:00+02:00", moment));
   }
-  if (*time < wall_clock()) {
-    throw InputError(format_moment(*time) + " is in the past");
+  return *time;
+}
+
+Duration time_until(const std::string& moment) {
+  if (const auto span = read_relative_moment(moment)) {
+    return *span;
   }
-  return *time - wall_clock();
+  const Time time = parse_moment(moment);
+  if (time < wall_clock()) {
+    throw InputError(format_moment(time) + " is in the past");
+  }
+  return time - wall_clock();
 }
 
 Time wall_clock() {

@@ -7,8 +7,9 @@
 
 namespace gridmarket::cli {
 
-/// How far off a moment is: "+30m", a bare duration, or ISO 8601, which is local without a zone.
-/// Throws InputError, also for one in the past.
+/// "+30m", a bare duration, or ISO 8601, which is local without a zone. Throws InputError.
+Time parse_moment(const std::string& moment);
+/// How far off a moment is. Throws InputError, also for one in the past.
 Duration time_until(const std::string& moment);
 
 Time wall_clock();
