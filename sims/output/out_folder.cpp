@@ -1,6 +1,8 @@
 #include "sims/output/out_folder.hpp"
 
+#include <fcntl.h>
 #include <fmt/format.h>
+#include <sys/file.h>
 #include <unistd.h>
 #include <nlohmann/json.hpp>
 
@@ -13,6 +15,27 @@ namespace gridmarket::sims {
 namespace {
 
 constexpr const char* kManifest = "manifest.json";
+constexpr std::string_view kDraftPrefix = ".gridmarket-draft-";
+
+int open_draft(const char* path) {
+  return open(path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+}
+
+/// A draft is locked for as long as its writer lives.
+void remove_orphaned_drafts(const std::filesystem::path& folder) {
+  std::error_code ignored;
+  for (const auto& entry : std::filesystem::directory_iterator(folder, ignored)) {
+    if (!entry.path().filename().native().starts_with(kDraftPrefix)) {
+      continue;
+    }
+    if (const int draft = open_draft(entry.path().c_str()); draft >= 0) {
+      if (flock(draft, LOCK_EX | LOCK_NB) == 0) {
+        remove_all(entry.path(), ignored);
+      }
+      close(draft);
+    }
+  }
+}
 
 /// A hidden folder inside `folder`. When it goes, so do the folders made for it, if still empty.
 class DraftFolder {
@@ -24,7 +47,7 @@ class DraftFolder {
       made_.push_back(above);
     }
     create_directories(folder, error);
-    path_ = folder / ".draft-XXXXXX";
+    path_ = folder / fmt::format("{}XXXXXX", kDraftPrefix);
     if (!error && mkdtemp(path_.data()) == nullptr) {
       error.assign(errno, std::generic_category());
     }
@@ -32,11 +55,14 @@ class DraftFolder {
       remove_made();
       throw InputError(fmt::format("cannot write to '{}': {}", folder.string(), error.message()));
     }
+    lock_ = open_draft(path_.c_str());
+    flock(lock_, LOCK_SH);
   }
 
   ~DraftFolder() {
     std::error_code ignored;
     std::filesystem::remove_all(path_, ignored);
+    close(lock_);
     remove_made();
   }
 
@@ -53,6 +79,7 @@ class DraftFolder {
   }
 
   std::string path_;
+  int lock_ = -1;
   /// Innermost first.
   std::vector<std::filesystem::path> made_;
 };
@@ -89,6 +116,7 @@ FolderClaim::FolderClaim(std::filesystem::path path, std::string_view command,
     : path_(std::move(path)),
       command_(fmt::format("gridmarket {}", command)),
       names_(std::move(names)) {
+  remove_orphaned_drafts(path_);
   const DraftFolder trial(path_);
   names_.emplace_back(kManifest);
   const std::vector<std::string> earlier = earlier_results(path_ / kManifest, command_);

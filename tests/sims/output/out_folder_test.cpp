@@ -19,6 +19,21 @@ FolderClaim::Writer writing_text(const char* text) {
 
 }  // namespace
 
+TEST_CASE("a killed writer's draft is removed, and a living writer's is not") {
+  const testing::Scratch scratch;
+  scratch.write(".gridmarket-draft-a1b2c3/a.csv", "half");
+  scratch.write(".draft-of-mine/a.csv", "mine");
+  claim_two(scratch.path()).publish([&](std::ostream& out, std::size_t place) {
+    if (place == 0) {
+      const FolderClaim meanwhile(scratch.path(), "study", {"c.csv"}, {});
+    }
+    out << "whole";
+  });
+  CHECK(!exists(scratch / ".gridmarket-draft-a1b2c3"));
+  CHECK(exists(scratch / ".draft-of-mine/a.csv"));
+  CHECK(testing::read_file(scratch / "a.csv") == "whole");
+}
+
 TEST_CASE("a second run replaces the first one's files and nothing else") {
   const testing::Scratch scratch;
   scratch.write("notes.txt", "mine");
