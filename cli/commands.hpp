@@ -34,6 +34,7 @@ Command credit_command();
 Command doctor_command();
 Command manual_command();
 Command slurm_step_command();
+Command study_batch_command();
 
 /// In the order that help shows them.
 std::vector<Command> all_commands();

@@ -4,6 +4,8 @@
 #include "cli/commands.hpp"
 #include "cli/scenario_options.hpp"
 #include "cli/study_folder.hpp"
+#include "cli/study_on_grid/on_grid.hpp"
+#include "cli/trade/parts/node_folder.hpp"
 #include "sims/report/run_tables.hpp"
 #include "sims/report/study_report.hpp"
 #include "sims/study/journal.hpp"
@@ -20,6 +22,8 @@ struct StudyOptions {
   std::optional<std::int64_t> seeds;
   std::optional<std::int64_t> threads;
   std::optional<std::string> out;
+  std::optional<std::string> on;
+  FolderOption node;
   bool json = false;
 };
 
@@ -32,6 +36,15 @@ sims::Study plan_study(const StudyOptions& options) {
 }
 
 sims::RunPerformer performer_of(const StudyOptions& options) {
+  if (options.on) {
+    if (*options.on != "grid") {
+      throw InputError("--on must be 'grid'; without it the study runs on this machine");
+    }
+    if (options.threads) {
+      throw InputError("give --threads or --on grid, not both");
+    }
+    return on_grid(options.node.path());
+  }
   if (options.threads && (*options.threads < 1 || *options.threads > kMostThreads)) {
     throw InputError(fmt::format("--threads must be from 1 to {}", kMostThreads));
   }
@@ -83,6 +96,8 @@ Command study_command() {
            &options->vary},
           {"--seeds", "N", "How many seeds each case runs on (20)", &options->seeds},
           {"--threads", "N", "How many runs go at once (one for each core)", &options->threads},
+          {"--on", "grid", "Buy the runs on the grid, through this machine's node", &options->on},
+          options->node.option(),
           {"--out", "DIR", "Write the report and the CSV files here, and resume from here",
            &options->out},
           {"--json", "", "Print one JSON array, with an object for each case", &options->json},

@@ -43,7 +43,7 @@ StudyJournal::StudyJournal(const std::filesystem::path& folder, std::uint64_t fi
     resize_file(path_, heading.size() + sound);
   } else {
     throw InputError(
-        "this folder holds a study of other settings, tasks or another version; "
+        "this folder holds a study of other settings, tasks or another build of gridmarket; "
         "remove it, or choose another --out folder")
         .at(folder.string());
   }

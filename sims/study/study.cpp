@@ -4,9 +4,9 @@
 #include <boost/container_hash/hash.hpp>
 
 #include "protocols/archive.hpp"
-#include "sims/output/out_folder.hpp"
 #include "sims/report/run_report.hpp"
 #include "sims/simulate.hpp"
+#include "sims/study/build_id.hpp"
 
 namespace gridmarket::sims {
 namespace {
@@ -74,14 +74,12 @@ Study::Study(ScenarioSource source, Changes changes, Design design, std::size_t 
         fmt::format("--seeds must be from 1 to {}: a study has at most {} runs", most, kMostRuns));
   }
   first_ = source_.outline(changes_of(0));
-  mix_into(fingerprint_, program_version());
-  for (const Measure& measure : all_measures()) {
-    mix_into(fingerprint_, measure.key);
-  }
+  mix_into(fingerprint_, build_id());
   for (std::size_t which = 0; which < design_.case_count(); ++which) {
     const Scenario scenario = scenario_of({which, 0});
     mix_into(fingerprint_, design_.name_of(which));
     mix_into(fingerprint_, scenario_bytes(scenario));
+    most_tasks_ = std::max(most_tasks_, scenario.tasks.size());
     add_missing(first_.inputs, scenario.inputs);
     add_missing(first_.notices, scenario.notices);
   }
@@ -100,8 +98,18 @@ Scenario Study::scenario_of(RunId run) const {
   return source_.build(changes);
 }
 
-RunOutcome Study::perform(RunId run) const try {
-  const Scenario scenario = scenario_of(run);
+std::vector<std::filesystem::path> Study::inputs_of(std::size_t which) const {
+  return source_.outline(changes_of(which)).inputs;
+}
+
+RunOutcome Study::perform(RunId run) const {
+  return perform_run(source_, changes_of(run.which), run, seed_of(run), design_.name_of(run.which));
+}
+
+RunOutcome perform_run(const ScenarioSource& source, Changes changes, RunId run, std::uint64_t seed,
+                       std::string_view case_name) try {
+  changes.seed = seed;
+  const Scenario scenario = source.build(changes);
   const bool charted = run.repeat == 0;
   const Results results = simulate(scenario, {.keep_prices = charted});
   const Sample sample(scenario, results);
@@ -114,9 +122,7 @@ RunOutcome Study::perform(RunId run) const try {
   }
   return outcome;
 } catch (const InputError& error) {
-  std::vector<std::string> place = design_.settings_of(run.which);
-  place.push_back(fmt::format("seed {}", seed_of(run)));
-  throw error.at(fmt::to_string(fmt::join(place, ", ")));
+  throw error.at(fmt::format("{}{}seed {}", case_name, case_name.empty() ? "" : ", ", seed));
 }
 
 }  // namespace gridmarket::sims

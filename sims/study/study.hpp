@@ -35,6 +35,10 @@ std::string encode_outcome(const RunOutcome& outcome);
 /// Throws MalformedBytes.
 RunOutcome decode_outcome(std::string_view bytes);
 
+/// One run of a case. Its InputError names the case and the seed.
+RunOutcome perform_run(const ScenarioSource& source, Changes changes, RunId run, std::uint64_t seed,
+                       std::string_view case_name);
+
 class Study {
  public:
   /// Builds every case once, so that bad input throws InputError before any run.
@@ -51,19 +55,24 @@ class Study {
   /// Tells apart studies whose runs would differ. The number of seeds is no part of it.
   std::uint64_t fingerprint() const { return fingerprint_; }
 
+  /// Of the largest case, at the first seed.
+  std::size_t most_tasks() const { return most_tasks_; }
+
+  Changes changes_of(std::size_t which) const;
+  /// The scenario's file, and then the case's log if it has one.
+  std::vector<std::filesystem::path> inputs_of(std::size_t which) const;
   Scenario scenario_of(RunId run) const;
   /// Any number of threads may call it at once. Its InputError names the case and the seed.
   RunOutcome perform(RunId run) const;
 
  private:
-  Changes changes_of(std::size_t which) const;
-
   ScenarioSource source_;
   Changes changes_;
   Design design_;
   std::size_t seeds_;
   Scenario first_;
   std::uint64_t fingerprint_ = 0;
+  std::size_t most_tasks_ = 0;
 };
 
 }  // namespace gridmarket::sims

@@ -103,6 +103,23 @@ TEST_CASE("a study does not resume once its log has changed") {
   CHECK(read_file(folder / "out/runs.csv") == runs);
 }
 
+TEST_CASE("a study does not resume under another build of the same version") {
+  const Scratch folder;
+  std::vector<std::string> study = gridmarket_command(on_small_grid("study", {"--seeds", "1", "--out", "out"}));
+  REQUIRE(Process(study, folder.path()).wait().code == 0);
+  std::string program = read_file(study.front());
+  const auto resume_with_copy = [&] {
+    study.front() = folder.write("copy", program);
+    permissions(folder / "copy", std::filesystem::perms::owner_all);
+    return Process(study, folder.path()).wait().err;
+  };
+  CHECK(resume_with_copy().find("resuming") != std::string::npos);
+  // An ELF note's type, 3 for a build ID, comes before its owner and its content.
+  const std::string_view note("\3\0\0\0GNU\0", 8);
+  program.at(program.find(note) + note.size()) ^= 1;
+  CHECK(resume_with_copy().find("another build") != std::string::npos);
+}
+
 TEST_CASE("a study with a bad case is refused, and leaves no folder") {
   const Scratch folder;
   const std::vector<std::vector<std::string>> cases{
