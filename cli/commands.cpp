@@ -10,7 +10,7 @@ std::vector<Command> all_commands() {
       wait_command(),    logs_command(),    cancel_command(),       jobs_command(),
       reserve_command(), release_command(), reservations_command(), peers_command(),
       prices_command(),  balance_command(), ledger_command(),       credit_command(),
-      doctor_command(),  manual_command(),  slurm_step_command(), study_batch_command(),
+      doctor_command(),  manual_command(),  slurm_step_command(),   study_batch_command(),
   };
 }
 

@@ -72,8 +72,8 @@ BatchOutcomes perform_batch(const Consignment& consignment, std::size_t batch) {
   for (const sims::RunId run : consignment.batches.at(batch)) {
     const auto& [name, settings] = consignment.cases.at(run.which);
     const sims::Changes changes{.preset = consignment.preset, .settings = settings};
-    outcomes.push_back(
-        encode_outcome(perform_run(source, changes, run, consignment.first_seed + run.repeat, name)));
+    outcomes.push_back(encode_outcome(
+        perform_run(source, changes, run, consignment.first_seed + run.repeat, name)));
   }
   return outcomes;
 }

@@ -78,7 +78,8 @@ class Harvest {
     ++count_;
   } catch (const MalformedBytes& error) {
     throw std::runtime_error(fmt::format("the results of job {} from {} cannot be used: {}",
-                                         nodes::task_name(row.job, row.item), row.node, error.what()));
+                                         nodes::task_name(row.job, row.item), row.node,
+                                         error.what()));
   }
 
   Streams streams_of(const nodes::JobRow& row) const {
@@ -100,8 +101,8 @@ class Harvest {
     if (!last_words.empty()) {
       print_notice(fmt::format("{} said: {}", row.node, last_words));
     }
-    const std::string what =
-        fmt::format("job {} {}: {}", nodes::task_name(row.job, row.item), to_string(row.state), row.reason);
+    const std::string what = fmt::format("job {} {}: {}", nodes::task_name(row.job, row.item),
+                                         to_string(row.state), row.reason);
     if (row.exit_code == int{kBadInput}) {
       throw InputError(what);
     }
@@ -137,15 +138,17 @@ AttendedJob submit_batches(const std::filesystem::path& folder, nodes::SubmitReq
   const PassingFile file(encode(consignment));
   request.inputs.push_back({file.path(), "consignment"});
   send_own_program(request);
-  request.order.command.insert(request.order.command.end(),
-                               {"study-batch", "consignment", "--batch", std::string(nodes::kItemMark)});
+  request.order.command.insert(
+      request.order.command.end(),
+      {"study-batch", "consignment", "--batch", std::string(nodes::kItemMark)});
   request.order.array = nodes::ArrayKind::kNumbers;
   request.submission.count = static_cast<std::uint32_t>(consignment.batches.size());
   return {folder, request};
 }
 
-void perform_on_grid(const std::filesystem::path& folder, std::size_t cores, const sims::Study& study,
-                     std::span<const sims::RunId> runs, const sims::Deliver& deliver) {
+void perform_on_grid(const std::filesystem::path& folder, std::size_t cores,
+                     const sims::Study& study, std::span<const sims::RunId> runs,
+                     const sims::Deliver& deliver) {
   if (runs.empty()) {
     return;
   }
@@ -157,9 +160,10 @@ void perform_on_grid(const std::filesystem::path& folder, std::size_t cores, con
   try {
     Harvest(job, consignment, deliver).gather_all();
   } catch (const nodes::HungUp&) {
-    throw std::runtime_error(
-        fmt::format("the node stopped. Start it again, run 'gridmarket cancel {}', and give the same "
-                    "command; with --out, it resumes the study", job.id()));
+    throw std::runtime_error(fmt::format(
+        "the node stopped. Start it again, run 'gridmarket cancel {}', and give the same "
+        "command; with --out, it resumes the study",
+        job.id()));
   } catch (const std::exception&) {
     nodes::ask(folder, nodes::CancelRequest{job.id()});
     throw;

@@ -39,7 +39,8 @@ void send_own_program(nodes::SubmitRequest& request) {
   request.order.command = {"./lib/loader", "--library-path", "lib", "./gridmarket"};
   utsname system{};
   uname(&system);
-  request.brief.requirement = Requirement::parse(fmt::format("architecture == {}", &system.machine[0]));
+  request.brief.requirement =
+      Requirement::parse(fmt::format("architecture == {}", &system.machine[0]));
 }
 
 }  // namespace gridmarket::cli

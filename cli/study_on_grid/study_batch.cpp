@@ -33,7 +33,8 @@ Command study_batch_command() {
           .example = "gridmarket study-batch consignment --batch 3",
           .options = {{"FILE", "", "The study's runs, in batches", &options->file},
                       {"--batch", "N", "Which batch (0)", &options->batch}},
-          .run = [options] { return run_batch(*options); }, .hidden = true};
+          .run = [options] { return run_batch(*options); },
+          .hidden = true};
 }
 
 }  // namespace gridmarket::cli

@@ -8,6 +8,7 @@
 #include "cli/trade/parts/node_folder.hpp"
 #include "cli/trade/parts/signals.hpp"
 #include "formats/settings/values.hpp"
+#include "nodes/dashboard/dashboard.hpp"
 #include "nodes/log.hpp"
 #include "nodes/node.hpp"
 
@@ -26,6 +27,7 @@ struct NodeOptions {
   std::optional<std::int64_t> cores;
   std::optional<double> price;
   std::optional<std::string> backend;
+  std::optional<std::int64_t> http;
   bool no_sandbox = false;
 };
 
@@ -75,6 +77,11 @@ int run_node(const NodeOptions& options) {
                                token_given(options)};
   fit_process_for_node();
   nodes::open_log(nodes::Verbosity::kNotices);
+  // Before the node, so that a port in use costs no invitation.
+  std::optional<nodes::WebServer> web;
+  if (options.http) {
+    web.emplace(*options.http);
+  }
   nodes::Node node(opening, raise_stop_signal);
 
   const nodes::Premises& premises = node.premises;
@@ -83,6 +90,10 @@ int run_node(const NodeOptions& options) {
   }
   nodes::amend_node_settings(folder, given);
   node.open_to_commands();
+  std::optional<nodes::Dashboard> dashboard;
+  if (web) {
+    nodes::log_notice("the dashboard is at " + dashboard.emplace(node, *web).url());
+  }
   const auto listing = node.workshop.listing();
   nodes::log_notice(fmt::format("{} is ready at {}, with {} cores for sale; its folder is {}",
                                 listing->name, listing->endpoint, listing->cores,
@@ -112,6 +123,8 @@ Command node_command() {
               {"--cores", "N", "Cores for sale (all); 0 only buys", &options->cores},
               {"--price", "PRICE", "Credits for a core-second when idle (1)", &options->price},
               {"--backend", "local|slurm", "What runs the jobs (local)", &options->backend},
+              {"--http", "PORT", "Serve a dashboard and metrics on loopback; 0 is any free port",
+               &options->http},
               {"--no-sandbox", "", "Let jobs do whatever this user can", &options->no_sandbox},
               options->folder.option(),
           },

@@ -8,14 +8,12 @@ namespace gridmarket::cli {
 namespace {
 
 int run_peers(const SheetOptions& options) {
-  static constexpr std::array kStates{"alive", "suspect", "gone", "gone"};
   Sheet sheet({"name", "id", "address", "state", "cores", "price"}, options.json);
   for (const nodes::MemberRow& row : nodes::ask(options.folder.path(), nodes::MembersRequest{})) {
     const Listing& listing = *row.peer.listing;
     if (!row.is_self) {
       sheet.add({row.name, to_string(listing.party), listing.endpoint,
-                 kStates.at(static_cast<std::size_t>(row.peer.state)), std::int64_t{listing.cores},
-                 row.peer.price});
+                 nodes::in_words(row.peer.state), std::int64_t{listing.cores}, row.peer.price});
     }
   }
   sheet.finish();

@@ -57,10 +57,11 @@ std::string page_json(const Page& page) {
       json.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace), "<", "\\u003c");
 }
 
-std::string page_html(const Page& page) {
+std::string page_html(const Page& page, std::string_view own_script) {
   return fmt::format(fmt::runtime(embedded::page_html()), fmt::arg("style", embedded::page_css()),
                      fmt::arg("d3", embedded::d3_js()), fmt::arg("charts", embedded::charts_js()),
-                     fmt::arg("script", embedded::page_js()), fmt::arg("page", page_json(page)));
+                     fmt::arg("script", embedded::page_js()), fmt::arg("own_script", own_script),
+                     fmt::arg("page", page_json(page)));
 }
 
 }  // namespace gridmarket::formats

@@ -67,6 +67,7 @@ struct Page {
 std::string page_json(const Page& page);
 
 /// One file that needs no network. All of the page's text stays text.
-std::string page_html(const Page& page);
+/// `own_script` runs once the page is shown.
+std::string page_html(const Page& page, std::string_view own_script = "");
 
 }  // namespace gridmarket::formats

@@ -38,6 +38,11 @@ struct DrainRequest {
   GRIDMARKET_FIELDS()
 };
 
+inline std::string in_words(PeerState state) {
+  static constexpr std::array kWords{"alive", "suspect", "gone", "gone"};
+  return kWords.at(static_cast<std::size_t>(state));
+}
+
 struct MemberRow {
   /// By the roster, whatever its listing says.
   std::string name;

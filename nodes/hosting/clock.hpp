@@ -11,6 +11,8 @@ namespace gridmarket::nodes {
 class NodeClock {
  public:
   Time now() const { return boot_ + read(CLOCK_BOOTTIME); }
+  /// The processor time that the calling thread has used.
+  static Duration thread_time() { return read(CLOCK_THREAD_CPUTIME_ID); }
 
  private:
   static Duration read(clockid_t clock) {

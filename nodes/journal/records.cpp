@@ -102,6 +102,23 @@ JobId Records::last_job() const {
   return query.next() ? query.number<JobId>(0) : JobId{};
 }
 
+std::size_t Records::open_job_count() const {
+  const std::scoped_lock lock(mutex_);
+  Query query(*database_, "SELECT count(*) FROM jobs WHERE ended IS NULL");
+  query.next();
+  return query.number<std::size_t>(0);
+}
+
+std::vector<StoredJob> Records::latest_jobs(std::uint32_t most) const {
+  const std::scoped_lock lock(mutex_);
+  std::vector<StoredJob> jobs;
+  Query query(*database_, "SELECT * FROM jobs ORDER BY id DESC LIMIT ?");
+  for (query.with(most); query.next();) {
+    jobs.push_back(read_stored_job(query));
+  }
+  return jobs;
+}
+
 std::optional<StoredJob> Records::job(JobId job) const {
   const std::scoped_lock lock(mutex_);
   Query query(*database_, "SELECT * FROM jobs WHERE id = ?");

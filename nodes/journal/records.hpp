@@ -36,6 +36,9 @@ class Records {
 
   /// The highest ever stored, pruned or not.
   JobId last_job() const;
+  std::size_t open_job_count() const;
+  /// The newest first.
+  std::vector<StoredJob> latest_jobs(std::uint32_t most) const;
   std::optional<StoredJob> job(JobId job) const;
   void each_job(const Visitor<StoredJob>& visit) const;
   /// The row that covers the item. A task that never changed has none.

@@ -10,7 +10,9 @@ namespace gridmarket::sims {
 namespace {
 
 std::string build_id_among(std::string_view notes, std::size_t alignment) {
-  const auto padded = [&](std::size_t size) { return (size + alignment - 1) / alignment * alignment; };
+  const auto padded = [&](std::size_t size) {
+    return (size + alignment - 1) / alignment * alignment;
+  };
   ElfW(Nhdr) note{};
   while (notes.size() >= sizeof note) {
     std::memcpy(&note, notes.data(), sizeof note);

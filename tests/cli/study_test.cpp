@@ -105,7 +105,8 @@ TEST_CASE("a study does not resume once its log has changed") {
 
 TEST_CASE("a study does not resume under another build of the same version") {
   const Scratch folder;
-  std::vector<std::string> study = gridmarket_command(on_small_grid("study", {"--seeds", "1", "--out", "out"}));
+  std::vector<std::string> study =
+      gridmarket_command(on_small_grid("study", {"--seeds", "1", "--out", "out"}));
   REQUIRE(Process(study, folder.path()).wait().code == 0);
   std::string program = read_file(study.front());
   const auto resume_with_copy = [&] {

@@ -19,9 +19,11 @@ struct StudyingNode {
     const Exit bought = study(words, {"--on", "grid", "--out", "bought"});
     REQUIRE_MESSAGE(bought.code == 0, bought.err);
     REQUIRE(study(words, {"--out", "local"}).code == 0);
-    for (const char* name : {"runs.csv", "summary.csv", "differences.csv", "report.html", "resolved.toml"}) {
+    for (const char* name :
+         {"runs.csv", "summary.csv", "differences.csv", "report.html", "resolved.toml"}) {
       CAPTURE(name);
-      CHECK((read_file(buyer.desk() / "bought" / name) == read_file(buyer.desk() / "local" / name)));
+      CHECK(
+          (read_file(buyer.desk() / "bought" / name) == read_file(buyer.desk() / "local" / name)));
     }
   }
 
@@ -39,10 +41,12 @@ struct StudyingNode {
 
 }  // namespace
 
-TEST_CASE_FIXTURE(StudyingNode, "a study on the grid resumes, is paid for, and ends with a local study's files") {
+TEST_CASE_FIXTURE(StudyingNode,
+                  "a study on the grid resumes, is paid for, and ends with a local study's files") {
   const Words policies = small_study({"--vary", "market.preset=dirssg,nimrodg", "--seed", "5"});
   REQUIRE(study(policies, {"--seeds", "1", "--out", "bought"}).code == 0);
-  check_as_local(small_study({"--vary", "market.preset=dirssg,nimrodg", "--seed", "5", "--seeds", "4"}));
+  check_as_local(
+      small_study({"--vary", "market.preset=dirssg,nimrodg", "--seed", "5", "--seeds", "4"}));
   CHECK(buyer.json({"jobs"}).size() == 2);
   CHECK(buyer.settles_with(seller));
   CHECK(buyer.balance_with(seller) < 0);
@@ -58,14 +62,17 @@ TEST_CASE_FIXTURE(StudyingNode, "a study's logs go to the grid with it") {
     check_as_local({"a/my jobs.csv", "--seeds", "1"});
   }
   SUBCASE("one in place of generated tasks") {
-    check_as_local({source_path("examples/dirssg.toml"), "--trace", "b/my jobs.csv", "--seeds", "1"});
+    check_as_local(
+        {source_path("examples/dirssg.toml"), "--trace", "b/my jobs.csv", "--seeds", "1"});
   }
   SUBCASE("one for each case, under the same name") {
-    check_as_local({source_path("examples/dirssg.toml"), "--vary", "workload.trace=a/my jobs.csv,b/my jobs.csv", "--seeds", "1"});
+    check_as_local({source_path("examples/dirssg.toml"), "--vary",
+                    "workload.trace=a/my jobs.csv,b/my jobs.csv", "--seeds", "1"});
   }
 }
 
-TEST_CASE_FIXTURE(StudyingNode, "a run that fails on the grid stops the study with its case and seed") {
+TEST_CASE_FIXTURE(StudyingNode,
+                  "a run that fails on the grid stops the study with its case and seed") {
   const Exit exit = study(small_study({"--vary", "market.pricing=fixed,price / (load - load)"}),
                           {"--seeds", "1", "--on", "grid", "--out", "out"});
   CAPTURE(exit.err);
@@ -75,7 +82,8 @@ TEST_CASE_FIXTURE(StudyingNode, "a run that fails on the grid stops the study wi
 }
 
 TEST_CASE_FIXTURE(StudyingNode, "Ctrl-C cancels a study's job") {
-  Process process(buyer.command({"study", source_path("examples/dirssg.toml"), "--seeds", "100000", "--on", "grid"}));
+  Process process(buyer.command(
+      {"study", source_path("examples/dirssg.toml"), "--seeds", "100000", "--on", "grid"}));
   REQUIRE(eventually([&] { return mentions(process.err(), "job 1 has "); }));
   process.signal(SIGINT);
   const Exit exit = process.wait();
@@ -86,8 +94,9 @@ TEST_CASE_FIXTURE(StudyingNode, "Ctrl-C cancels a study's job") {
 
 TEST_CASE("a study on the grid needs a node") {
   const Scratch folder;
-  const Exit exit = run_gridmarket(
-      {"study", source_path("examples/dirssg.toml"), "--on", "grid", "--dir", "none", "--out", "out"}, folder.path());
+  const Exit exit = run_gridmarket({"study", source_path("examples/dirssg.toml"), "--on", "grid",
+                                    "--dir", "none", "--out", "out"},
+                                   folder.path());
   CHECK(exit.code == 1);
   CHECK(mentions(exit.err, "no node is running"));
   CHECK(is_empty(folder.path()));

@@ -1,0 +1,54 @@
+#include "nodes/dashboard/dashboard.hpp"
+
+#include <fmt/format.h>
+
+#include "embedded/live_js.hpp"
+#include "nodes/node.hpp"
+
+namespace gridmarket::nodes {
+namespace {
+
+/// Counting long arrays takes a while, so surveys get at most this share of the time.
+constexpr int kIdlePerSurvey = 10;
+
+}  // namespace
+
+Dashboard::Dashboard(const Node& node, WebServer& server)
+    : premises_(node.premises),
+      server_(server),
+      token_(premises_.folder.path() / "dashboard.token") {
+  sampler_.repeat(kPriceTrailStep,
+                  [this, &node] { prices_.add(premises_.clock.now(), node.peers.all()); });
+  server_.start(std::bind_front(&Dashboard::answer, this));
+}
+
+std::string Dashboard::url() const {
+  return fmt::format("http://127.0.0.1:{}/?token={}", server_.port(), token_.text());
+}
+
+WebReply Dashboard::answer(const WebRequest& request) {
+  if (auto refusal = token_.refusal_of(request)) {
+    return *refusal;
+  }
+  if (request.path == "/") {
+    return {.type = "text/html", .body = page_html(page(), embedded::live_js())};
+  }
+  if (request.path == "/page.json") {
+    return {.type = "application/json", .body = page_json(page())};
+  }
+  if (request.path == "/metrics") {
+    return {.type = "text/plain; version=0.0.4", .body = metrics_text(recent_survey())};
+  }
+  return {.status = 404, .body = "there is only / and /metrics\n"};
+}
+
+const Survey& Dashboard::recent_survey() {
+  if (premises_.clock.now() >= next_survey_) {
+    const Duration before = NodeClock::thread_time();
+    survey_ = take_survey(premises_);
+    next_survey_ = premises_.clock.now() + (NodeClock::thread_time() - before) * kIdlePerSurvey;
+  }
+  return survey_;
+}
+
+}  // namespace gridmarket::nodes

@@ -1,0 +1,113 @@
+// Lays a survey out as a page.
+#include <fmt/chrono.h>
+
+#include "nodes/dashboard/price_trail.hpp"
+#include "nodes/dashboard/survey.hpp"
+
+namespace gridmarket::nodes {
+namespace {
+
+std::string local_clock_time(Time time) {
+  return fmt::format("{:%F %T}", fmt::localtime(time.time_since_epoch() / 1s));
+}
+
+formats::Tiles headline_tiles(const Survey& survey) {
+  std::size_t alive = 0;
+  std::int64_t cores = 0;
+  for (const MemberRow& member : survey.members) {
+    alive += member.peer.state == PeerState::kAlive ? 1 : 0;
+    cores += is_selling(member.peer) ? member.peer.listing->cores : 0;
+  }
+  Money balance;
+  for (const BalanceRow& account : survey.balances) {
+    balance += account.balance;
+  }
+  return {{{fmt::format("{} of {}", alive, survey.members.size()), "members alive"},
+           {std::to_string(cores), "cores on sale"},
+           {std::to_string(survey.open_jobs), "open jobs"},
+           {to_string(balance), "credits, over all accounts"}}};
+}
+
+/// Of the sellers whose prices are charted beside it.
+formats::Chart sellers_load_chart(const Survey& survey, const formats::Chart& prices) {
+  formats::Chart chart{.title = "Load now", .y_label = "Load", .series = {{.name = "Load"}}};
+  for (const MemberRow& member : survey.members) {
+    if (std::ranges::count(prices.series, member.name, &formats::Series::name) > 0) {
+      chart.categories.push_back(member.name);
+      chart.series.front().y.push_back(member.peer.load);
+    }
+  }
+  return chart;
+}
+
+formats::Sheet members_sheet(const Survey& survey) {
+  formats::Sheet sheet{.rows = {{"Name", "Address", "State", "Cores", "Load", "Price"}}};
+  for (const auto& [name, is_self, peer] : survey.members) {
+    const bool sells = is_selling(peer);
+    sheet.rows.push_back(
+        {name, peer.listing->endpoint, is_self ? "this node" : in_words(peer.state),
+         std::to_string(peer.listing->cores), sells ? fmt::format("{:.2f}", peer.load) : "",
+         sells ? to_string(peer.price) : ""});
+  }
+  return sheet;
+}
+
+formats::Sheet jobs_sheet(const Survey& survey) {
+  formats::Sheet sheet{
+      .rows = {{"Job", "Submitted", "Command", "State", "Node", "Cost", "Details"}}};
+  for (const auto& [row, submitted, command] : survey.jobs) {
+    sheet.rows.push_back({std::to_string(fmt::underlying(row.job)), local_clock_time(submitted),
+                          command, std::string(to_string(row.state)), row.node, to_string(row.cost),
+                          row.reason});
+  }
+  return sheet;
+}
+
+formats::Sheet reservations_sheet(const Survey& survey) {
+  formats::Sheet sheet{.rows = {{"Reservation", "Node", "Start", "End", "State", "Cores", "Cost"}}};
+  for (const ReservationRow& row : survey.reservations) {
+    sheet.rows.push_back({to_string(row.id), row.node, local_clock_time(row.slot.period.start),
+                          local_clock_time(row.slot.period.end), std::string(to_string(row.state)),
+                          std::to_string(row.slot.units), to_string(row.cost)});
+  }
+  return sheet;
+}
+
+formats::Sheet balances_sheet(const Survey& survey) {
+  formats::Sheet sheet{.rows = {{"Peer", "Balance", "Held", "Limit", ""}}};
+  for (const BalanceRow& row : survey.balances) {
+    sheet.rows.push_back({row.peer, to_string(row.balance), to_string(row.held),
+                          to_string(row.limit), row.warning.value_or("")});
+  }
+  return sheet;
+}
+
+formats::Section section_unless_empty(std::string title, std::string note, formats::Sheet sheet) {
+  formats::Section section{std::move(title), std::move(note)};
+  if (sheet.rows.size() > 1) {
+    section.blocks.emplace_back(std::move(sheet));
+  }
+  return section;
+}
+
+}  // namespace
+
+formats::Page dashboard_page(const Survey& survey, formats::Chart prices) {
+  formats::Section market{.title = "Prices"};
+  if (formats::Chart load = sellers_load_chart(survey, prices); !load.categories.empty()) {
+    market.blocks = {std::move(prices), std::move(load)};
+  }
+  const std::string latest =
+      fmt::format("Your latest, up to {}. 'gridmarket jobs' lists them all.", kMostSurveyedJobs);
+  return {.title = survey.name,
+          .subtitle = "A gridmarket node, at " + local_clock_time(survey.time),
+          .sections = {{.blocks = {headline_tiles(survey)}},
+                       market,
+                       section_unless_empty("Members", "", members_sheet(survey)),
+                       section_unless_empty("Jobs", latest, jobs_sheet(survey)),
+                       section_unless_empty("Reservations", "", reservations_sheet(survey)),
+                       section_unless_empty("Balances", "A positive balance is owed to you.",
+                                            balances_sheet(survey))}};
+}
+
+}  // namespace gridmarket::nodes

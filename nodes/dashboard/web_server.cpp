@@ -1,0 +1,157 @@
+#include "nodes/dashboard/web_server.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+
+#include <list>
+#include <thread>
+#include <utility>
+
+#include <boost/asio/io_context.hpp>
+#include <boost/asio/ip/tcp.hpp>
+#include <boost/asio/steady_timer.hpp>
+#include <boost/beast/core/flat_buffer.hpp>
+#include <boost/beast/http/empty_body.hpp>
+#include <boost/beast/http/read.hpp>
+#include <boost/beast/http/string_body.hpp>
+#include <boost/beast/http/write.hpp>
+
+#include "market/input_error.hpp"
+#include "market/time.hpp"
+
+namespace gridmarket::nodes {
+namespace {
+
+namespace http = boost::beast::http;
+using WebSocketError = boost::system::error_code;
+using WebAcceptor = boost::asio::ip::tcp::acceptor;
+
+/// A further visit takes the place of the oldest, so silent clients cannot keep the owner out.
+constexpr std::size_t kMostVisits = 64;
+/// Browsers send the cookies of every other server on this machine too.
+constexpr std::uint32_t kLargestWebRequest = 64 << 10;
+constexpr Duration kRestAfterFailedAccept = 1s;
+
+/// One connection, which carries one request.
+struct WebVisit {
+  boost::asio::ip::tcp::socket socket;
+  boost::beast::flat_buffer buffer{kLargestWebRequest};
+  http::request_parser<http::empty_body> parser{};
+  http::response<http::string_body> response{};
+};
+
+WebReply reply_to_visit(const http::request<http::empty_body>& request,
+                        const WebServer::Answer& answer) try {
+  if (request.method() != http::verb::get) {
+    return {.status = 405, .body = "only GET is served\n"};
+  }
+  const std::string target(request.target());
+  const std::size_t mark = target.find('?');
+  return answer({.host = std::string(request[http::field::host]),
+                 .authorization = std::string(request[http::field::authorization]),
+                 .path = target.substr(0, mark),
+                 .query = mark == std::string::npos ? "" : target.substr(mark + 1)});
+} catch (const std::exception& error) {
+  return {.status = 500, .body = error.what()};
+}
+
+http::response<http::string_body> response_of(WebReply reply) {
+  http::response<http::string_body> response;
+  response.result(reply.status);
+  response.set(http::field::content_type, reply.type + "; charset=utf-8");
+  response.set(http::field::cache_control, "no-store");
+  response.set(http::field::allow, "GET");
+  response.set(http::field::www_authenticate, "Bearer");
+  response.set("Referrer-Policy", "no-referrer");
+  response.set("X-Content-Type-Options", "nosniff");
+  response.set("Content-Security-Policy",
+               "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; "
+               "img-src data:; connect-src 'self'; frame-ancestors 'none'");
+  response.keep_alive(false);
+  response.body() = std::move(reply.body);
+  response.prepare_payload();
+  return response;
+}
+
+}  // namespace
+
+struct WebServer::Loop {
+  void accept() {
+    acceptor.async_accept([this](WebSocketError error, boost::asio::ip::tcp::socket socket) {
+      if (error) {
+        rest.expires_after(kRestAfterFailedAccept);
+        rest.async_wait([this](WebSocketError /*error*/) { accept(); });
+        return;
+      }
+      fcntl(socket.native_handle(), F_SETFD, FD_CLOEXEC);
+      make_room();
+      read(std::shared_ptr<WebVisit>(new WebVisit{std::move(socket)}));
+      accept();
+    });
+  }
+
+  void make_room() {
+    visits.remove_if([](const auto& visit) { return visit.expired(); });
+    if (visits.size() == kMostVisits) {
+      WebSocketError ignored;
+      visits.front().lock()->socket.close(ignored);
+      visits.pop_front();
+    }
+  }
+
+  void read(const std::shared_ptr<WebVisit>& visit) {
+    visits.push_back(visit);
+    visit->parser.header_limit(kLargestWebRequest);
+    const auto write = [this, visit](WebSocketError error, std::size_t /*size*/) {
+      visit->response = response_of(error ? WebReply{.status = 400, .body = error.message()}
+                                          : reply_to_visit(visit->parser.get(), answer));
+      http::async_write(visit->socket, visit->response,
+                        [visit](WebSocketError /*error*/, std::size_t /*size*/) {});
+    };
+    http::async_read(visit->socket, visit->buffer, visit->parser, write);
+  }
+
+  boost::asio::io_context context{1};
+  WebAcceptor acceptor{context};
+  boost::asio::steady_timer rest{context};
+  std::list<std::weak_ptr<WebVisit>> visits;
+  Answer answer;
+  std::thread thread;
+};
+
+WebServer::WebServer(std::int64_t port) : loop_(std::make_unique<Loop>()) {
+  if (!std::in_range<std::uint16_t>(port)) {
+    throw InputError("--http must be a port, from 0 to 65535");
+  }
+  try {
+    loop_->acceptor = WebAcceptor(loop_->context, {boost::asio::ip::address_v4::loopback(),
+                                                   static_cast<std::uint16_t>(port)});
+  } catch (const boost::system::system_error& error) {
+    throw InputError(fmt::format("--http: cannot listen on 127.0.0.1:{}: {}; choose another port",
+                                 port, error.code().message()));
+  }
+  fcntl(loop_->acceptor.native_handle(), F_SETFD, FD_CLOEXEC);
+}
+
+WebServer::~WebServer() {
+  stop();
+}
+
+std::uint16_t WebServer::port() const {
+  return loop_->acceptor.local_endpoint().port();
+}
+
+void WebServer::start(Answer answer) {
+  loop_->answer = std::move(answer);
+  loop_->accept();
+  loop_->thread = std::thread([this] { loop_->context.run(); });
+}
+
+void WebServer::stop() {
+  loop_->context.stop();
+  if (loop_->thread.joinable()) {
+    loop_->thread.join();
+  }
+}
+
+}  // namespace gridmarket::nodes
