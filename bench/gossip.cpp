@@ -3,6 +3,7 @@
 
 #include "actors/information/gossip_grid.hpp"
 
+// NOLINTNEXTLINE(bugprone-exception-escape): a benchmark may stop on any error
 int main() {
   using namespace std::chrono_literals;
   constexpr std::size_t kRounds = 20;

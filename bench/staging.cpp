@@ -115,6 +115,7 @@ void compare_with_plain_copy() {
 }  // namespace
 }  // namespace gridmarket::nodes
 
+// NOLINTNEXTLINE(bugprone-exception-escape): a benchmark may stop on any error
 int main() {
   gridmarket::nodes::compare_with_plain_copy();
 }

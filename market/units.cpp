@@ -83,8 +83,11 @@ std::optional<Quantity> read_clock_face(std::string_view text) {
   const char* next = text.data();
   const char* const end = next + text.size();
   for (unsigned& part : parts) {
-    if (&part != parts.data() && (next == end || *next++ != ':')) {
-      return std::nullopt;
+    if (&part != parts.data()) {
+      if (next == end || *next != ':') {
+        return std::nullopt;
+      }
+      ++next;
     }
     const auto [rest, error] = std::from_chars(next, end, part);
     if (error != std::errc{}) {

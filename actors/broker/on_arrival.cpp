@@ -141,6 +141,7 @@ class OnArrival final : public Binding {
   };
 
   /// For one task at a time of each job.
+  // NOLINTNEXTLINE(bugprone-exception-escape): moving a small_vector allocates nothing
   struct Search {
     Phase phase = Phase::kAsking;
     Cause setback = Cause::kSellersDown;

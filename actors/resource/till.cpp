@@ -34,8 +34,11 @@ void Till::hold(Party buyer, Money change) {
 Money Till::settle(Party buyer, Money total, Money bill, TaskId task, Context& context) {
   const Money advance = voided_.empty() ? Money{} : std::max(Money{} - voided(buyer), Money{});
   const Money rise = ledger_.raise(buyer, total);
-  if (rise != bill && (voided_[buyer] += bill - rise) == Money{}) {
-    voided_.erase(buyer);
+  if (rise != bill) {
+    voided_[buyer] += bill - rise;
+    if (voided(buyer) == Money{}) {
+      voided_.erase(buyer);
+    }
   }
   if (rise > Money{}) {
     context.journal(Paid{buyer, party_, rise, task});

@@ -47,7 +47,7 @@ class ControlServer {
 
   /// `handler` takes the request and its Replies. Call it before `start`.
   template <class Request, class Handler>
-  void serve(Handler handler) {
+  void serve(const Handler& handler) {
     handlers_[std::string(Request::kName)] = [handler](std::string body, ControlLine& line) {
       auto request = decode<Request>(std::exchange(body, {}));
       handler(std::move(request), Replies<typename Request::Reply>(line));

@@ -23,6 +23,7 @@ class ChildProcess {
   /// 0, 1, 2 and so on. A negative one stands for /dev/null.
   ChildProcess(const std::vector<std::string>& command, const std::vector<int>& descriptors,
                const std::vector<std::string>& environment);
+  // NOLINTNEXTLINE(bugprone-exception-escape): a child that cannot be ended must end the node
   ~ChildProcess() { end_by(this_instant()); }
   ChildProcess(const ChildProcess&) = delete;
   ChildProcess& operator=(const ChildProcess&) = delete;

@@ -15,9 +15,9 @@ class Casting {
  public:
   Casting(World& world, const Catalogue& catalogue)
       : world_(world), scenario_(world.scenario), catalogue_(catalogue) {
-    for (std::size_t place = 0; place < scenario_.users.size(); ++place) {
-      if (const Party owned = scenario_.users[place].owns; owned != kNobody) {
-        owned_[owned] = true;
+    for (const UserSpec& user : scenario_.users) {
+      if (user.owns != kNobody) {
+        owned_[user.owns] = true;
       }
     }
   }

@@ -187,7 +187,7 @@ class FrailHost final : public Role, Context {
     return true;
   }
 
-  void leave_cores(const ContractId& contract) {
+  void leave_cores(const ContractId& contract) const {
     if (world_.auditor) {
       world_.auditor->work_halted(address_.party, contract);
     }

@@ -94,6 +94,7 @@ formats::Section fluctuation_section(const Study& study) {
     const Scenario scenario = study.scenario_of({which, 0});
     const Results results = simulate(scenario, {.keep_prices = true});
     std::vector<NamedHistory> all;
+    all.reserve(scenario.resources.size());
     for (const ResourceSpec& resource : scenario.resources) {
       all.push_back({resource.listing->name, resource_history(scenario, results, all.size())});
     }

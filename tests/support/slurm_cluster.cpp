@@ -116,6 +116,7 @@ SlurmCluster::SlurmCluster() {
   }
 }
 
+// NOLINTNEXTLINE(bugprone-exception-escape): a cluster left running must end the tests
 SlurmCluster::~SlurmCluster() {
   // A job's processes are not the daemons' children, and would outlive them.
   start_controller();

@@ -11,6 +11,7 @@ class PullDiscovery final : public Discovery {
     for (const Listing* seller : drawn) {
       inquire(canvass.job, canvass.round, *seller, context);
     }
+    // NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): the desk keeps it
     return drawn;
   }
 };

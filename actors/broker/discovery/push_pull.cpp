@@ -25,6 +25,7 @@ class PushPullDiscovery final : public Discovery {
       context.send(information_server_of(keeper),
                    Query{canvass.job.id(), canvass.round, std::move(resources), with_best_});
     }
+    // NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): the desk keeps it
     return drawn;
   }
 

@@ -195,7 +195,7 @@ class GossipServer final : public Role {
     std::vector<Rumour> rumours = roll_.differences(survey.digests);
     if (!survey.joining && rumours.size() > kRumoursPerRepair) {
       const std::size_t first = random_below(context.random(), rumours.size());
-      std::ranges::rotate(rumours, rumours.begin() + first);
+      std::ranges::rotate(rumours, rumours.begin() + static_cast<std::ptrdiff_t>(first));
       rumours.resize(kRumoursPerRepair);
     }
     Gossip page{.kind = Kind::kRepair};
@@ -440,7 +440,8 @@ class GossipServer final : public Role {
 
   void spread(Context& context) {
     Gossip gossip{.kind = Kind::kNews};
-    const auto last = news_.begin() + std::min(news_.size(), kRumoursPerMessage);
+    const auto last =
+        news_.begin() + std::min<std::ptrdiff_t>(std::ssize(news_), kRumoursPerMessage);
     std::transform(news_.begin(), last, std::back_inserter(gossip.rumours),
                    [&](Party party) { return roll_.find(party); });
     news_.erase(news_.begin(), last);

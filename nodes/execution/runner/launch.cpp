@@ -71,6 +71,7 @@ Launched launch_command(const RunOrder& order, std::string_view words) {
   const std::vector<std::string> places = places_of(list.front(), &list[order.arguments + 1]);
 
   volatile int error = 0;
+  // NOLINTNEXTLINE(bugprone-unsafe-functions): posix_spawn cannot set limits or affinity
   const pid_t pid = vfork();
   if (pid == 0) {
     become_command(order, places, list, error);

@@ -53,6 +53,7 @@ Value from_raw_bytes(std::string_view bytes) {
     throw std::runtime_error("a report was cut short");
   }
   Value value;
+  // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): the size is checked
   std::memcpy(&value, bytes.data(), sizeof value);
   return value;
 }

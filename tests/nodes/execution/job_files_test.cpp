@@ -83,6 +83,7 @@ TEST_CASE("an item finds nothing that the last one left" * needs_sandbox()) {
     trial.run(trial.script(litter));
     const Job next = trial.script("touch here; find /job /tmp /dev/shm -mindepth 1");
     const std::string home = "/job/" + std::to_string(next.contract.attempt.task.item);
+    // NOLINTNEXTLINE(performance-inefficient-string-concatenation): an expected value
     CHECK(trial.run(next).out.text == home + "\n" + home + "/here\n");
   }
 }

@@ -173,7 +173,7 @@ TEST_CASE("every job of a mixed stream ends once, with its own output" * needs_s
     job.limits.cores = 1 + item % 3;
     trial.executor().start(job);
     if (item % 7 == 0) {
-      trial.executor().stop(jobs[item / 14 * 7].contract);
+      trial.executor().stop(jobs[std::size_t{7} * (item / 14)].contract);
     }
   }
   for (int item = 0; item < 300; ++item) {

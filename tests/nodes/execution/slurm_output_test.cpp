@@ -28,6 +28,7 @@ TEST_CASE("an allocation is awaited only while other jobs are what keeps it wait
     return nodes::read_queue("7|" + state + "|10:00|1 1|" + reason + "\n").at(0).will_start();
   };
   for (const char* reason : {"None", "Priority", "Resources", "QOSMaxJobsPerUserLimit",
+                             // NOLINTNEXTLINE(bugprone-suspicious-missing-comma): one long reason
                              "Nodes required for job are DOWN, DRAINED or reserved for jobs in "
                              "higher priority partitions"}) {
     CHECK(will_start("PENDING", reason));

@@ -43,7 +43,7 @@ TEST_CASE("on Slurm, jobs share an allocation and behave as they do locally" * n
   open_on_slurm(trial, {.partition = "short"});
   const nodes::Capacity capacity = trial.executor().capacity();
   CHECK(capacity.cores == 4);
-  CHECK(capacity.memory.count == (std::int64_t{8192} - 4 * 32) << 20);
+  CHECK(capacity.memory.count == (std::int64_t{8192} - std::int64_t{4} * 32) << 20);
   CHECK(capacity.longest_job == 4min - 1min - 15s);
   CHECK_FALSE(capacity.backs_promises);
   const auto brief = [&](const std::string& script) {
