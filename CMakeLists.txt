@@ -22,6 +22,7 @@ add_subdirectory(sims)
 add_subdirectory(nodes)
 add_subdirectory(cli)
 add_subdirectory(bench)
+add_subdirectory(examples)
 
 include(CTest)
 if(BUILD_TESTING)

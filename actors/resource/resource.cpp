@@ -147,6 +147,7 @@ class Resource final : public Role {
     Contract* contract = contracts_.find(ended.contract);
     if (contract != nullptr && contract->stage == Stage::kRunning) {
       running_cores_ -= contract->work.cores;
+      capacity_.schedule->vacate(contract->work.own_cores ? contract->work.cores : 0);
       noticeboard_.learn(ended.contract.buyer, ended.contract.attempt.task.job,
                          context.now() - contract->since);
       end(*contract, ended.execution, context);
@@ -311,10 +312,10 @@ class Resource final : public Role {
     orders_.start.clear();
     orders_.pause.clear();
     const Time next_booking = bookings_.empty() ? kNever : bookings_.dispatch(context);
+    const std::vector<ContractId> booked = take_booked_cores();
     capacity_.schedule->dispatch(context.now(), orders_);
     orders_.wake = std::min(orders_.wake, next_booking);
-    std::ranges::copy(bookings_.starting, std::back_inserter(orders_.start));
-    bookings_.starting.clear();
+    orders_.start.insert(orders_.start.end(), booked.begin(), booked.end());
     if (orders_.pace != pace) {
       context.set_pace(orders_.pace);
     }
@@ -341,6 +342,19 @@ class Resource final : public Role {
       bookings_.evicted.pop_back();
       stop(*contracts_.find(id), context);
     }
+  }
+
+  /// Returns the booked tasks that can start now. The others wait for late work to end.
+  std::vector<ContractId> take_booked_cores() {
+    std::vector<ContractId> started;
+    std::erase_if(bookings_.starting, [&](const ContractId& id) {
+      const bool fits = capacity_.schedule->occupy(contracts_.find(id)->work.cores);
+      if (fits) {
+        started.push_back(id);
+      }
+      return fits;
+    });
+    return started;
   }
 
   void stop(Contract& contract, Context& context) {

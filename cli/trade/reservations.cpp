@@ -10,14 +10,15 @@ namespace {
 int run_reservations(const SheetOptions& options) {
   Sheet sheet({"id", "node", "start", "end", "cores", "state", "price", "cost", "job"},
               options.json);
-  nodes::ask(options.folder.path(), nodes::ReservationsRequest{},
-             [&](const nodes::ReservationRow& row) {
-               const Timeslot& slot = row.slot;
-               const auto job = static_cast<std::uint32_t>(row.job);
-               sheet.add({to_string(row.id), row.node, slot.period.start, slot.period.end,
-                          std::int64_t{slot.units}, std::string(to_string(row.state)), slot.price,
-                          row.cost, job == 0 ? Cell{} : Cell{std::to_string(job)}});
-             });
+  nodes::ask(
+      options.folder.path(), nodes::ReservationsRequest{}, [&](const nodes::ReservationRow& row) {
+        const Timeslot& slot = row.slot;
+        const auto job = static_cast<std::uint32_t>(row.job);
+        sheet.add({to_string(row.id), row.node, slot.period.start, slot.period.end,
+                   std::int64_t{slot.units}, std::string(to_string(row.state)), slot.price,
+                   job != 0 && row.state == ReservationState::kConfirmed ? Cell{} : Cell{row.cost},
+                   job == 0 ? Cell{} : Cell{std::to_string(job)}});
+      });
   sheet.finish();
   return kSuccess;
 }

@@ -20,17 +20,17 @@ class RoundRobin final : public SharingSchedule {
   void remove(const ContractId& contract, Time /*now*/) override {
     const auto place = places_.at(contract);
     const bool runs = place->since != kNever;
-    busy_ -= runs ? place->task.cores : 0;
+    in_turn_ -= runs ? place->task.cores : 0;
     count(place->task, -1);
     (runs ? running_ : waiting_).erase(place);
     places_.erase(contract);
   }
 
   void dispatch(Time now, Orders& orders) override {
-    const int pool = calendar_.free_at(now);
+    const int pool = pool_at(now);
     const bool turn_over = now >= turn_ends_;
     std::vector<Cycle::iterator> ousted;
-    if (turn_over || busy_ > pool) {
+    if (turn_over || in_turn_ > pool) {
       ousted = oust_all(turn_over);
     }
     fill(pool, now, orders);
@@ -81,7 +81,7 @@ class RoundRobin final : public SharingSchedule {
       }
     }
     waiting_.splice(waiting_.end(), served);
-    busy_ = 0;
+    in_turn_ = 0;
     return ousted;
   }
 
@@ -92,10 +92,10 @@ class RoundRobin final : public SharingSchedule {
       if (turn->task.cores > pool) {
         continue;
       }
-      if (busy_ + turn->task.cores > pool) {
+      if (in_turn_ + turn->task.cores > pool) {
         return;
       }
-      busy_ += turn->task.cores;
+      in_turn_ += turn->task.cores;
       running_.splice(running_.end(), waiting_, turn);
       if (!std::exchange(turn->ousted, false)) {
         turn->since = now;
@@ -138,7 +138,7 @@ class RoundRobin final : public SharingSchedule {
   Cycle running_;
   Cycle waiting_;
   IdMap<ContractId, Cycle::iterator> places_;
-  int busy_ = 0;
+  int in_turn_ = 0;
   Time turn_ends_ = kNever;
 };
 

@@ -71,9 +71,22 @@ class Schedule {
   void set_aside(Period period, int cores) { calendar_.book(period, cores); }
   void give_back(Period period, int cores) { calendar_.release(period, cores); }
 
+  /// For a task that runs on cores that were set aside. A period can begin a moment before the end
+  /// of the work that it follows is reported, and then this returns false and takes nothing.
+  bool occupy(int cores);
+  void vacate(int cores) { occupied_ -= cores; }
+
  protected:
+  /// The cores that nothing runs on, whatever the calendar says.
+  int idle_cores() const { return cores() - occupied_ - busy_; }
+  /// The cores that tasks may share now.
+  int pool_at(Time now) const { return std::min(calendar_.free_at(now), cores() - occupied_); }
+
   Calendar calendar_;
   std::int64_t demand_ = 0;
+  /// The cores of running tasks that cannot be paused or slowed: its own, and those set aside.
+  int busy_ = 0;
+  int occupied_ = 0;
 };
 
 std::unique_ptr<Schedule> make_time_shared_schedule(const Rules& rules, int cores);

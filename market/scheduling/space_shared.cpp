@@ -71,7 +71,7 @@ void SpaceShared::dispatch(Time now, Orders& orders) {
   while (slot != slots_.end() && slot->first <= now) {
     // A slot can come due a moment before the end of the work that it follows is reported.
     const auto waiting = queue_.find(slot++->second);
-    if (const Entry task = waiting->second.task; busy_ + task.cores <= cores()) {
+    if (const Entry task = waiting->second.task; task.cores <= idle_cores()) {
       dequeue(waiting);
       run(task, now);
       orders.start.push_back(task.contract);
@@ -82,13 +82,13 @@ void SpaceShared::dispatch(Time now, Orders& orders) {
   if (queue_.empty()) {
     return;
   }
-  if (discipline_.backfills && busy_ < cores()) {
+  if (discipline_.backfills && idle_cores() > 0) {
     backfill(now, orders);
   }
   // The end of running work brings its own dispatch; slots and reservations need a timer.
   const auto next_slot = slots_.lower_bound({now + 1us, Place{INT64_MIN, 0}});
   orders.wake = next_slot == slots_.end() ? kNever : next_slot->first;
-  if (busy_ + queue_.begin()->second.task.cores <= cores()) {
+  if (queue_.begin()->second.task.cores <= idle_cores()) {
     orders.wake = std::min(orders.wake, calendar_.next_change(now));
   }
 }
@@ -191,11 +191,11 @@ void SpaceShared::compress(Time now) {
 }
 
 bool SpaceShared::can_start(const Entry& task, Time now) const {
-  return busy_ + task.cores <= cores() && calendar_.fits(span_from(now, task), task.cores);
+  return task.cores <= idle_cores() && calendar_.fits(span_from(now, task), task.cores);
 }
 
 bool SpaceShared::try_start(Queue::iterator waiting, Time now, Orders& orders) {
-  if (busy_ + waiting->second.task.cores > cores()) {
+  if (waiting->second.task.cores > idle_cores()) {
     return false;
   }
   const auto [task, slot] = waiting->second;
@@ -225,7 +225,7 @@ void SpaceShared::backfill(Time now, Orders& orders) {
   move_slot(first, std::min(own_slot, earliest_slot(first, now)));
 
   auto next = std::next(first);
-  for (int depth = 0; depth < kBackfillDepth && next != queue_.end() && busy_ < cores(); ++depth) {
+  for (int depth = 0; depth < kBackfillDepth && next != queue_.end() && idle_cores() > 0; ++depth) {
     try_start(next++, now, orders);
   }
   if (own_slot == kNever) {

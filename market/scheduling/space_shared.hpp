@@ -63,7 +63,7 @@ class SpaceShared final : public Schedule {
   IdMap<ContractId, Running> running_;
   /// Started by `add`, and not yet ordered.
   std::vector<ContractId> fresh_;
-  int busy_ = 0;
+
   double waiting_core_seconds_ = 0;
   std::uint64_t arrivals_ = 0;
   /// Whether work has ended or started early since the slots were last moved up.

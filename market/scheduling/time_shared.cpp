@@ -30,7 +30,7 @@ class TimeShared final : public SharingSchedule {
 
   void dispatch(Time now, Orders& orders) override {
     advance(now);
-    pace_ = shared_pace(demand_, calendar_.free_at(now));
+    pace_ = shared_pace(demand_, pool_at(now));
     orders.start.swap(fresh_);
     orders.pace = pace_;
     orders.wake = tasks_.empty() ? kNever : calendar_.next_change(now);

@@ -142,6 +142,11 @@ class Casting {
       seat(broker_of(charter.party), [charter, &user, &catalogue = catalogue_] {
         return make_broker(charter, {user.funds, user.ceiling}, catalogue);
       });
+      // One that only books would quit at once, and leave its broker without a directory.
+      if (jobs[place].empty() &&
+          std::ranges::count(scenario_.reservations, place, &ReservationSpec::user) > 0) {
+        continue;
+      }
       // A user is a person, whom no fault strikes.
       seats_.push_back(std::make_unique<Seat>(world_, user_of(charter.party),
                                               make_user(charter, agenda, agenda->first(place))));

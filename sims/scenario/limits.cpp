@@ -16,7 +16,7 @@ void check_name(std::string_view name) {
     throw InputError("a name cannot hold a line break or another control character");
   }
   if (name == "market" || name.starts_with("meta-broker")) {
-    throw InputError("the name 'market' is kept for the market's own account");
+    throw InputError("the names 'market' and 'meta-broker' are kept for the market's own servers");
   }
 }
 

@@ -6,6 +6,7 @@
 #include "sims/faults/read_plan.hpp"
 #include "sims/scenario/bare_log.hpp"
 #include "sims/scenario/changes.hpp"
+#include "sims/scenario/reservations.hpp"
 #include "sims/scenario/workload.hpp"
 
 namespace gridmarket::sims {
@@ -13,6 +14,8 @@ namespace {
 
 /// The largest whole number in TOML is just above it.
 constexpr double kLargestSeed = 9.223372036854774e18;
+
+constexpr int kMostMetaBrokers = 1000;
 
 /// Null unless the workload names a log.
 formats::Setting* trace_setting(formats::Setting& document) {
@@ -46,6 +49,7 @@ void read_top_keys(formats::Table& top, Scenario& scenario) {
   top.find("lookahead", scenario.lookahead);
   top.find("standstill", scenario.standstill, {.least = 1});
   top.find("check", scenario.check);
+  top.find("meta_brokers", scenario.meta_brokers, {1, kMostMetaBrokers});
 }
 
 /// Fills in all of `scenario` but its tasks, and returns how to make those if the document says.
@@ -59,6 +63,7 @@ std::optional<Workload> read_scenario(formats::Setting& document, const Catalogu
   std::vector<formats::Table> resources = top.tables("resource");
   std::vector<formats::Table> instruments = top.tables("instrument");
   std::vector<formats::Table> users = top.tables("user");
+  std::vector<formats::Table> reservations = top.tables("reservation");
   formats::Table workload = top.table("workload");
   std::vector<formats::Table> faults = top.tables("faults");
   top.finish();
@@ -88,6 +93,9 @@ std::optional<Workload> read_scenario(formats::Setting& document, const Catalogu
   std::optional<Workload> work;
   if (has_workload) {
     work = read_workload(workload, usual, scenario, parties, shelf);
+  }
+  for (formats::Table& reservation : reservations) {
+    read_reservation(reservation, scenario);
   }
   if (!faults.empty()) {
     scenario.faults = std::make_shared<const FaultPlan>(read_plan(faults.front(), scenario));
@@ -150,6 +158,7 @@ Scenario ScenarioSource::build(const Changes& changes) const {
         .at(parsed_->document.place);
   }
   scenario.tasks = workload->tasks(scenario);
+  attach_reservations(scenario);
   scenario.cancellations = draw_cancellations(scenario, workload->terms);
   return scenario;
 }

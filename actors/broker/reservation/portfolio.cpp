@@ -70,6 +70,7 @@ void Portfolio::on(const Reserve& reserve, Address /*host*/, Context& context) {
     search(request, context);
   } else {
     early_.push_back(request);
+    record(*edit(request.id), context);
     pulse_.keep(context);
   }
 }

@@ -99,6 +99,7 @@ bool Bookings::unseat(const ContractId& contract, int cores, Context& context) {
   seats_.erase(contract);
   capacity_.booked_demand -= cores;
   std::erase(evicted, contract);
+  std::erase(starting, contract);
   if (booking == nullptr) {
     return true;
   }

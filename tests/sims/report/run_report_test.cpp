@@ -4,6 +4,7 @@
 
 #include "sims/hand_run.hpp"
 #include "support/browser.hpp"
+#include "support/sketch.hpp"
 
 namespace gridmarket::sims {
 namespace {
@@ -25,6 +26,19 @@ TEST_CASE("a run's report has the paper's four figures, and says why tasks were 
   CHECK(page.count("<td>full, sorry</td>") == 1);
   CHECK(page.count("<td>&lt;img src=x&gt;</td>") == 1);
   CHECK(page.count("<img") == 0);
+}
+
+TEST_CASE("a run with bids has its calendar, its bids and its revenue charted") {
+  testing::Sketch sketch("metabroker");
+  sketch.add_resource(1, 1, 5);
+  sketch.add_task(0, 10).bid = Price::from_credits(8);
+  sketch.add_task(0, 10).bid = Price::from_credits(6);
+  const Results results = sketch.run();
+  const Sample sample(sketch.scenario, results);
+  const auto page = testing::browse_html(page_html(run_page(sample, summarise(sample))));
+  CHECK(page.console == "");
+  CHECK(page.saved_figures().size() == 7);
+  CHECK(page.count("<title>Price paid, 2: 6</title>") == 1);
 }
 
 TEST_CASE("a report stays small for a million tasks on 100,000 resources") {

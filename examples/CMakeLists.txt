@@ -1,0 +1,2 @@
+add_executable(example_summary_size meta-broker/summary_size.cpp)
+target_link_libraries(example_summary_size PRIVATE gridmarket::protocols)
