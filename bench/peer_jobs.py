@@ -1,4 +1,5 @@
 """Prints the rate at which Ray or Dask runs /bin/true on two slots: peer_jobs.py ray|dask COUNT"""
+import os
 import subprocess
 import sys
 import time
@@ -9,6 +10,7 @@ def run_true(_):
 
 
 def start_ray():
+    os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
     import ray
 
     ray.init(num_cpus=2, include_dashboard=False, _node_ip_address="127.0.0.1")

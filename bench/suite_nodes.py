@@ -108,7 +108,7 @@ def million_items():
         lines.write_text("".join(f"sample-{number}.fastq\n" for number in range(1_000_000)))
         for array in ["--array", "1-1000000"], ["--each-line", lines]:
             submit = time_once(buyer.command("submit", *array, "--", "true"))
-            row(f"submit {array[0]}", submit, "1 s", submit.seconds < 1)
+            row(f"submit {array[0]}", f"{submit.seconds:.3f} s", "1 s", submit.seconds < 1)
             time.sleep(2)
             job = submit.output.strip()
             for words in ["jobs"], ["jobs", job, "--json"], ["cancel", job]:
