@@ -62,7 +62,7 @@ void Node::open() {
 
   timers_.repeat(kReadingPeriod, [this] {
     const MachineUse use = meter_.read();
-    tell(RoleKind::kResource, Readings{use.processor, use.memory});
+    tell(RoleKind::kResource, Readings{use.processor, use.memory, workshop.shared_load()});
   });
 }
 

@@ -29,6 +29,7 @@ struct NodeOptions {
   std::optional<std::string> backend;
   std::optional<std::int64_t> http;
   bool no_sandbox = false;
+  std::optional<std::string> partition;
 };
 
 /// The keys of node.toml that the options set.
@@ -44,7 +45,9 @@ formats::Setting settings_given(const NodeOptions& options) {
   put("advertise", options.advertise);
   put("cores", options.cores);
   put("price", options.price);
-  put("backend", options.backend);
+  const bool implies_slurm = options.partition && !options.backend;
+  put("backend", implies_slurm ? std::optional<std::string>("slurm") : options.backend);
+  put("partition", options.partition);
   put("sandbox", options.no_sandbox ? std::optional(false) : std::nullopt);
   return given;
 }
@@ -122,6 +125,8 @@ Command node_command() {
                &options->join},
               {"--cores", "N", "Cores for sale (all); 0 only buys", &options->cores},
               {"--price", "PRICE", "Credits for a core-second when idle (1)", &options->price},
+              {"--partition", "NAME", "The Slurm partition to sell (the default one)",
+               &options->partition},
               {"--backend", "local|slurm", "What runs the jobs (local)", &options->backend},
               {"--http", "PORT", "Serve a dashboard and metrics on loopback; 0 is any free port",
                &options->http},
