@@ -23,6 +23,7 @@ add_subdirectory(nodes)
 add_subdirectory(cli)
 add_subdirectory(bench)
 add_subdirectory(examples)
+add_subdirectory(packaging)
 
 include(CTest)
 if(BUILD_TESTING)

@@ -7,3 +7,6 @@ target_link_libraries(gridmarket_cli PRIVATE CLI11::CLI11
 
 add_executable(gridmarket main.cpp)
 target_link_libraries(gridmarket PRIVATE gridmarket::cli)
+add_custom_command(TARGET gridmarket POST_BUILD
+  COMMAND gridmarket manual .
+  COMMAND gzip --force --best --no-name gridmarket.1)

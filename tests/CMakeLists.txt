@@ -42,3 +42,8 @@ gridmarket_tests(cli gridmarket::cli)
 add_dependencies(cli_tests gridmarket)
 gridmarket_tests(grid grid_support)
 add_dependencies(grid_tests gridmarket)
+
+add_subdirectory(install)
+foreach(check pages examples)
+  add_test(NAME docs.${check} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/docs/${check} $<TARGET_FILE:gridmarket>)
+endforeach()
