@@ -1,6 +1,7 @@
 #include "nodes/node.hpp"
 
 #include "actors/information/information_server.hpp"
+#include "actors/meta_broker/meta_broker.hpp"
 #include "nodes/desks/desks.hpp"
 #include "nodes/hosting/post.hpp"
 #include "nodes/log.hpp"
@@ -50,6 +51,7 @@ void Node::open() {
     depot.observe(fact);
     peers.observe(fact);
     books.observe(fact);
+    holdings.observe(fact);
   }
   depot.sweep();
   collector.start();
@@ -107,6 +109,7 @@ std::vector<RoleRecipe> Node::recipes() {
       {RoleKind::kResource,
        [=, this] { return make_resource(charter, workshop.listing(), kNodeLookahead, *catalogue); },
        [this] { workshop.abandon_all(); }},
+      {RoleKind::kMetaBroker, [=] { return make_meta_broker(charter, *catalogue); }},
       {RoleKind::kBroker,
        [=, ceiling = settings.ceiling] {
          return make_broker(charter, {.ceiling = ceiling}, *catalogue);
@@ -134,7 +137,8 @@ void Node::receive(const Delivery& delivery) {
 void Node::deliver(Envelope&& envelope) {
   if (std::holds_alternative<Result>(envelope.message) && envelope.to.role == RoleKind::kBroker) {
     collector.receive(std::move(envelope));
-  } else if (const auto* publish = std::get_if<Publish>(&envelope.message)) {
+  } else if (const auto* publish = std::get_if<Publish>(&envelope.message);
+             publish != nullptr && envelope.to.role == RoleKind::kBroker) {
     auto directory = publish->directory;
     cast_.post(std::move(envelope));
     peers.note_published(std::move(directory));
@@ -159,6 +163,7 @@ void Node::on_commit(const std::vector<DatedFact>& facts) {
     depot.observe(fact);
     collector.observe(fact);
     books.observe(fact);
+    holdings.observe(fact);
     bulletin.observe(fact);
     if (std::holds_alternative<Left>(fact)) {
       drained_();
