@@ -61,7 +61,7 @@ void Auditor::check_cores(Party seller, double pace) const {
 }
 
 void Auditor::check_standstill() {
-  findings_->jobs.check_standstill(std::exchange(findings_->stood_still, true));
+  findings_->jobs.check_standstill(findings_->work, std::exchange(findings_->stood_still, true));
 }
 
 void Auditor::check_end() const {

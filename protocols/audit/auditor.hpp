@@ -15,6 +15,8 @@ struct SellerProfile {
   bool punctual = false;
   /// It never leaves, so no task that it suits may be given up as unmatched.
   bool permanent = false;
+  /// It may leave for good unheard, and then looks like one that is down.
+  bool may_vanish = false;
 };
 
 /// Each party's facts come in their order, but parties may come in any, and a history may hold only
@@ -39,7 +41,7 @@ class Auditor {
   /// Between the resource's steps, when all that runs does so at `pace`.
   void check_cores(Party seller, double pace) const;
 
-  /// Faults are long over and nothing moves: only want of money may keep a task waiting, and
+  /// Faults are long over and nothing moves: only want of money or of sellers may keep a task waiting, and
   /// those that wait are then abandoned, so it does not come to this twice.
   void check_standstill();
   /// Faults are over, and the grid has had time to settle.

@@ -76,10 +76,13 @@ void JobAudit::note(Party party, const Paid& fact) {
   }
 }
 
-void JobAudit::check_standstill(bool again) const {
+void JobAudit::check_standstill(const WorkAudit& work, bool again) const {
   for (const auto& [key, job] : jobs_) {
     const auto [buyer, id] = key;
-    promise(job.ended || (!again && short_of_money_.contains(buyer)), buyer, TaskId{id},
+    const bool deserted = work.suits(&SellerProfile::may_vanish, buyer, job.submission) &&
+                          !work.suits(&SellerProfile::permanent, buyer, job.submission);
+    const bool excused = !again && (deserted || short_of_money_.contains(buyer));
+    promise(job.ended || excused, buyer, TaskId{id},
             "waits for ever");
     for (const auto& [item, task] : job.items) {
       const bool waits = task.state == TaskState::kReady || task.state == TaskState::kSubmitted;
@@ -117,7 +120,7 @@ void JobAudit::check_result(Party buyer, const Submission& job, const TaskChange
           "is paid for other than it cost");
   if (!has_result(task)) {
     promise(task.cost == Money{}, buyer, id, "is paid for with no result");
-    promise(task.execution.reason.cause != Cause::kNoMatch || !work.could_run(buyer, job), buyer,
+    promise(task.execution.reason.cause != Cause::kNoMatch || !work.suits(&SellerProfile::permanent, buyer, job), buyer,
             id, "is given up as unmatched, though a member suits it");
     return;
   }

@@ -15,7 +15,7 @@ class JobAudit {
   void note(Party buyer, const JobEnded& fact);
   void note(Party party, const Paid& fact);
 
-  void check_standstill(bool again) const;
+  void check_standstill(const WorkAudit& work, bool again) const;
   void check_end(const WorkAudit& work) const;
 
  private:

@@ -91,10 +91,10 @@ bool WorkAudit::punctual(Party seller) const {
   return own != sellers_.end() && own->second.profile.punctual;
 }
 
-bool WorkAudit::could_run(Party buyer, const Submission& job) const {
+bool WorkAudit::suits(bool SellerProfile::* trait, Party buyer, const Submission& job) const {
   return std::ranges::any_of(sellers_, [&](const auto& seller) {
     const SellerProfile& profile = seller.second.profile;
-    return profile.permanent &&
+    return profile.*trait &&
            profile.listing->obstacle(buyer, job.demand, or_blank(job.brief)).empty();
   });
 }

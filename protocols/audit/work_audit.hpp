@@ -33,7 +33,8 @@ class WorkAudit {
   /// The first under that ID; null if the seller's history does not go back so far.
   const Deal* deal(Party seller, const ContractId& contract) const;
   bool punctual(Party seller) const;
-  bool could_run(Party buyer, const Submission& job) const;
+  /// Whether any seller with that trait suits the job.
+  bool suits(bool SellerProfile::* trait, Party buyer, const Submission& job) const;
 
  private:
   struct Seller {

@@ -24,7 +24,8 @@ std::unique_ptr<Auditor> auditor_for(const Scenario& scenario) {
     auditor->describe_seller(
         {.listing = resource.listing,
          .punctual = !scenario.faults && resource.rules->admission == "guarantee",
-         .permanent = !ever_leaves(resource, scenario)});
+         .permanent = !ever_leaves(resource, scenario),
+ .may_vanish = scenario.gossips && resource.leaves != kNever});
   }
   for (std::size_t place = 0; place < scenario.users.size(); ++place) {
     auditor->describe_buyer(scenario.user_party(place), scenario.users[place].funds);

@@ -55,9 +55,9 @@ class FrailHost final : public Role, Context {
  private:
   struct Run {
     int cores = 0;
-    /// Whether the machine has it. On a failing resource it never gets there.
+    /// Whether the machine has it, and so can resume it. On a failing resource it never does.
     bool started = false;
-    /// A frozen role may not have heard yet, and must not resume it.
+    /// A frozen role may not have heard so yet.
     bool ended = false;
     /// Killed by a crash, so that its end is news to nobody.
     bool orphaned = false;
@@ -256,7 +256,12 @@ class FrailHost final : public Role, Context {
     }
   }
 
-  void stop_work(const ContractId& contract) override { seat_->stop_work(contract); }
+  void stop_work(const ContractId& contract) override {
+    seat_->stop_work(contract);
+    if (const auto run = runs_.find(contract); run != runs_.end()) {
+      run->second.started = false;
+    }
+  }
 
   void pause_work(const ContractId& contract) override {
     seat_->pause_work(contract);
