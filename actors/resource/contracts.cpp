@@ -34,6 +34,8 @@ void Contracts::report_after_restart(Context& context) {
     Contract& contract = *find(id);
     if (contract.stage == Stage::kEnded) {
       contract.since = std::min(contract.execution.period.end, context.now());
+      contract.hold = bill_for(contract.execution, contract.price, contract.work.cores);
+      till_.hold(id.buyer, contract.hold);
       report(contract, context);
     } else {
       end(contract, {.ending = Ending::kLost, .reason = restarted}, context);
@@ -54,6 +56,10 @@ std::vector<ContractId> Contracts::all() const {
 void Contracts::open(Contract contract, Context& context) {
   const ContractId id = contract.work.contract;
   till_.hold(id.buyer, contract.hold);
+  if (remembers_) {
+    contract.size = Quota::size_of(or_blank(contract.work.brief));
+    quota_.take(id.buyer, contract.size);
+  }
   context.journal(ContractOpened{id, contract.work.cores, contract.price, contract.commission});
   contracts_.emplace(id, std::make_unique<Contract>(std::move(contract)));
 }
@@ -80,6 +86,9 @@ void Contracts::close(Contract& contract, Money total, Context& context) {
     const Money kept = bill_for(contract.execution, posted, contract.work.cores);
     till_.pass_on(auctioneer, paid - kept, id.attempt.task, context);
   }
+  if (contract.size > 0) {
+    quota_.release(id.buyer, contract.size);
+  }
   context.journal(ContractClosed{id});
   contracts_.erase(id);
   remember(id);
@@ -96,12 +105,15 @@ void Contracts::report(const Contract& contract, Context& context) {
 
 void Contracts::remember(const ContractId& id) {
   if (remembers_) {
+    if (recent_.size() == kMostRemembered) {
+      older_ = std::exchange(recent_, {});
+    }
     recent_[id] = true;
   }
 }
 
 bool Contracts::remembered(const ContractId& id) const {
-  return remembers_ && (recent_.contains(id) || older_.contains(id));
+  return remembers_ && (recent_.contains(id) || older_.contains(id) || quota_.used_up(id.buyer));
 }
 
 void Contracts::renew(Context& context) {

@@ -1,14 +1,20 @@
 // A seller's contracts, from acceptance until the buyer settles, and the leases on them.
 #pragma once
 
+#include "actors/resource/quota.hpp"
 #include "actors/resource/till.hpp"
 
 namespace gridmarket {
+
+/// In each generation of the attempts that were refused or settled.
+inline constexpr std::uint32_t kMostRemembered = 100'000;
 
 struct Contract {
   Work work;
   Price price;
   Money hold;
+  /// What it takes of its buyer's quota.
+  std::size_t size = 0;
   bool open_ended = false;
   /// Whether the resource called for it, and so may hand it back.
   bool called = false;
@@ -47,6 +53,7 @@ class Contracts {
 
   /// An offer that comes again must not run now if it was refused or settled before.
   void remember(const ContractId& id);
+  /// Also true of every offer from a buyer whose quota is used up.
   bool remembered(const ContractId& id) const;
 
   /// Renews every lease, grows the holds, and gives up results that nobody came for.
@@ -60,6 +67,8 @@ class Contracts {
   bool remembers_;
   IdMap<ContractId, bool> recent_;
   IdMap<ContractId, bool> older_;
+  /// Likewise only there, since only real members flood.
+  Quota quota_;
   int renewals_ = 0;
 };
 

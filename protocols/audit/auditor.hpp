@@ -38,7 +38,7 @@ class Auditor {
   /// It has paused or ended.
   void work_halted(Party seller, const ContractId& contract);
   void crashed(Party seller);
-  /// Between the resource's steps, when all that runs does so at `pace`.
+  /// Once an instant is over, when all that runs does so at `pace`.
   void check_cores(Party seller, double pace) const;
 
   /// Faults are long over and nothing moves: only want of money or of sellers may keep a task waiting, and

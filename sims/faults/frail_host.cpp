@@ -38,6 +38,11 @@ class FrailHost final : public Role, Context {
   }
 
   void receive(const Message& message, Address from, Context& /*seat*/) override {
+    // Within one instant, work may start before the end of other work has been told.
+    const bool later = std::exchange(last_heard_, seat_->now()) != seat_->now();
+    if (later && world_.auditor && !runs_.empty()) {
+      world_.auditor->check_cores(address_.party, pace_);
+    }
     if (const auto* timer = std::get_if<Timer>(&message)) {
       if (timer->serial == Injector::kNudge.serial) {
         take_condition();
@@ -106,11 +111,7 @@ class FrailHost final : public Role, Context {
       draft_.emplace();
     }
     act();
-    const bool stands = !draft_ || close_draft();
-    if (world_.auditor && !runs_.empty()) {
-      world_.auditor->check_cores(address_.party, pace_);
-    }
-    return stands;
+    return !draft_ || close_draft();
   }
 
   bool close_draft() {
@@ -152,6 +153,7 @@ class FrailHost final : public Role, Context {
     while (role_ && !condition_.frozen && !held_.empty()) {
       Envelope letter = std::move(held_.front());
       held_.pop_front();
+      steps_at_once_ = 0;
       handle(std::move(letter));
     }
   }
@@ -289,6 +291,7 @@ class FrailHost final : public Role, Context {
   double pace_ = 1;
   std::deque<Envelope> held_;
   std::optional<Draft> draft_;
+  Time last_heard_;
   std::size_t steps_at_once_ = 0;
   /// Its owner has told it to leave for good.
   bool drained_ = false;

@@ -3,7 +3,7 @@
 namespace gridmarket::sims {
 namespace {
 
-/// Walks named fields. What is shared by pointer holds no times.
+/// Walks named fields. It does not follow pointers.
 struct TimeShift {
   Duration shift;
 
@@ -12,8 +12,19 @@ struct TimeShift {
     (move(fields), ...);
   }
 
-  void move(Time& time) const { time += time < kNever ? shift : Duration{}; }
+  /// Outside a period, time 0 stands for as soon as possible.
+  void move(Time& time) const { time += time != Time{} && time < kNever ? shift : Duration{}; }
+  void move(Period& period) const {
+    for (Time* time : {&period.start, &period.end}) {
+      *time += *time < kNever ? shift : Duration{};
+    }
+  }
   void move(Submit& submit) { move(submit.submission); }
+  void move(Reserve& reserve) const {
+    auto request = std::make_shared<ReservationRequest>(*reserve.request);
+    move(request->start);
+    reserve.request = std::move(request);
+  }
   void move(WorkEnded& ended) { move(ended.execution); }
 
   template <class T>

@@ -1,0 +1,31 @@
+// How much of a seller's memory each buyer's open contracts take, which no credit limit bounds.
+#pragma once
+
+#include "market/task.hpp"
+
+namespace gridmarket {
+
+/// For each buyer: about 130,000 plain tasks.
+inline constexpr std::size_t kMostContractBytes = std::size_t{64} << 20;
+
+class Quota {
+ public:
+  static std::size_t size_of(const Brief& brief) {
+    constexpr std::size_t kPlainContract = 512;
+    return kPlainContract + brief.payload.size() + brief.line.size() +
+           brief.requirement.text().size() + brief.sellers.size() * sizeof(Party);
+  }
+
+  bool used_up(Party buyer) const {
+    const std::size_t* used = find_in(used_, buyer);
+    return used != nullptr && *used >= kMostContractBytes;
+  }
+
+  void take(Party buyer, std::size_t size) { used_[buyer] += size; }
+  void release(Party buyer, std::size_t size) { used_[buyer] -= size; }
+
+ private:
+  IdMap<Party, std::size_t> used_;
+};
+
+}  // namespace gridmarket

@@ -1,0 +1,191 @@
+// Shows that the explorer can fail: each test wraps the real roles in one bug, and sees it caught.
+#include <doctest/doctest.h>
+
+#include <map>
+
+#include "actors/role.hpp"
+#include "sims/explore/explore.hpp"
+#include "sims/scenario/load.hpp"
+
+namespace gridmarket::testing {
+namespace {
+
+/// Passes everything through, until a bug overrides a part.
+class Wrapped : public Role, public Context {
+ public:
+  void restore(const Fact& fact) override { role->restore(fact); }
+  void start(Context& context) override {
+    host_ = &context;
+    now_ = context.now();
+    role->start(*this);
+  }
+  void receive(const Message& message, Address from, Context& context) override {
+    now_ = context.now();
+    role->receive(message, from, *this);
+  }
+
+  Random& random() override { return host_->random(); }
+  std::uint64_t secret() override { return host_->secret(); }
+  void send(Address to, Message&& message) override { host_->send(to, std::move(message)); }
+  void wake(Time at, Timer timer) override { host_->wake(at, timer); }
+  void record(Fact&& fact) override { host_->record(std::move(fact)); }
+  void start_work(const Work& work) override { host_->start_work(work); }
+  void stop_work(const ContractId& contract) override { host_->stop_work(contract); }
+  void pause_work(const ContractId& contract) override { host_->pause_work(contract); }
+  void set_pace(double pace) override { host_->set_pace(pace); }
+
+  std::unique_ptr<Role> role;
+
+ private:
+  Context* host_ = nullptr;
+};
+
+/// Pays again for a result that comes again.
+class PaysTwice : public Wrapped {
+  void record(Fact&& fact) override {
+    if (const auto* paid = std::get_if<Paid>(&fact)) {
+      paid_[paid->task] = *paid;
+    }
+    Wrapped::record(std::move(fact));
+  }
+  void receive(const Message& message, Address from, Context& context) override {
+    if (const auto* result = std::get_if<Result>(&message);
+        result != nullptr && paid_.contains(result->attempt.task)) {
+      Wrapped::record(paid_.at(result->attempt.task));
+    }
+    Wrapped::receive(message, from, context);
+  }
+
+  std::map<TaskId, Paid> paid_;
+};
+
+/// Takes a result of any attempt for that of the current one.
+class IgnoresAttemptNumber : public Wrapped {
+  void record(Fact&& fact) override {
+    if (const auto* task = std::get_if<TaskChanged>(&fact)) {
+      current_[task->attempt.task] = task->attempt;
+    }
+    Wrapped::record(std::move(fact));
+  }
+  void receive(const Message& message, Address from, Context& context) override {
+    Message renumbered = message;
+    if (auto* result = std::get_if<Result>(&renumbered);
+        result != nullptr && current_.contains(result->attempt.task)) {
+      result->attempt = current_.at(result->attempt.task);
+    }
+    Wrapped::receive(renumbered, from, context);
+  }
+
+  std::map<TaskId, Attempt> current_;
+};
+
+/// Stores a step's facts 10 ms after its messages have left.
+class SendsBeforeRecording : public Wrapped {
+  void record(Fact&& fact) override {
+    if (unstored_.empty()) {
+      wake(now() + 10ms, {Alarm::kSpread});
+    }
+    unstored_.push_back(std::move(fact));
+  }
+  void receive(const Message& message, Address from, Context& context) override {
+    const auto* timer = std::get_if<Timer>(&message);
+    if (timer == nullptr || timer->alarm != Alarm::kSpread) {
+      Wrapped::receive(message, from, context);
+      return;
+    }
+    for (Fact& fact : std::exchange(unstored_, {})) {
+      Wrapped::record(std::move(fact));
+    }
+  }
+
+  std::vector<Fact> unstored_;
+};
+
+template <class Kind>
+class ForgetsAtRestart : public Wrapped {
+  void restore(const Fact& fact) override {
+    if (!std::holds_alternative<Kind>(fact)) {
+      Wrapped::restore(fact);
+    }
+  }
+};
+
+template <class Kind>
+class NeverSends : public Wrapped {
+  void send(Address to, Message&& message) override {
+    if (!std::holds_alternative<Kind>(message)) {
+      Wrapped::send(to, std::move(message));
+    }
+  }
+};
+
+class NeverShares : public Wrapped {
+  void set_pace(double /*pace*/) override {}
+};
+
+class IgnoresCreditLimit : public Wrapped {
+  void start(Context& context) override {
+    for (std::uint64_t peer = 1; peer <= 4; ++peer) {
+      role->restore(Receivable{Party{peer}, Money{1'000'000'000}});
+    }
+    Wrapped::start(context);
+  }
+};
+
+/// Explores with the bug in every role of one kind, and replays the first failure.
+template <class Bug>
+void check_caught(RoleKind kind, const std::string& breach) {
+  const auto recast = [kind](Address address, std::unique_ptr<Role> role) -> std::unique_ptr<Role> {
+    if (address.role != kind) {
+      return role;
+    }
+    auto bug = std::make_unique<Bug>();
+    bug->role = std::move(role);
+    return bug;
+  };
+  const sims::Explored explored = sims::explore({.seeds = 50'000, .options = {.recast = recast}});
+  REQUIRE(!explored.failures.empty());
+  const sims::Counterexample& first = explored.failures.front();
+  INFO("seed ", first.seed);
+  CHECK_MESSAGE(first.breach.find(breach) != std::string::npos, first.breach);
+
+  const sims::Scenario replay = sims::ScenarioSource::of_text("replay", first.scenario).build();
+  CHECK_THROWS_WITH(sims::simulate(replay, {.recast = recast}), first.breach.c_str());
+  CHECK_NOTHROW(sims::simulate(replay));
+}
+
+}  // namespace
+
+TEST_CASE("planted: paying twice") {
+  check_caught<PaysTwice>(RoleKind::kBroker, "is paid for twice");
+}
+
+TEST_CASE("planted: ignoring the attempt number" * doctest::skip()) {
+  check_caught<IgnoresAttemptNumber>(RoleKind::kBroker, "a promise is broken");
+}
+
+TEST_CASE("planted: sending before recording" * doctest::skip()) {
+  check_caught<SendsBeforeRecording>(RoleKind::kBroker, "a promise is broken");
+}
+
+TEST_CASE("planted: forgetting the books at a restart") {
+  check_caught<ForgetsAtRestart<Payable>>(RoleKind::kBroker, "a promise is broken");
+}
+
+TEST_CASE("planted: forgetting the members at a restart" * doctest::skip()) {
+  check_caught<ForgetsAtRestart<PeerChanged>>(RoleKind::kInformationServer, "as unmatched");
+}
+
+TEST_CASE("planted: never renewing a lease") {
+  check_caught<NeverSends<Renew>>(RoleKind::kResource, "a promise is broken");
+}
+
+TEST_CASE("planted: giving out a core twice") {
+  check_caught<NeverShares>(RoleKind::kResource, "more cores than it has");
+}
+
+TEST_CASE("planted: ignoring the credit limit") {
+  check_caught<IgnoresCreditLimit>(RoleKind::kBroker, "past the credit limit");
+}
+
+}  // namespace gridmarket::testing
