@@ -82,8 +82,7 @@ void JobAudit::check_standstill(const WorkAudit& work, bool again) const {
     const bool deserted = work.suits(&SellerProfile::may_vanish, buyer, job.submission) &&
                           !work.suits(&SellerProfile::permanent, buyer, job.submission);
     const bool excused = !again && (deserted || short_of_money_.contains(buyer));
-    promise(job.ended || excused, buyer, TaskId{id},
-            "waits for ever");
+    promise(job.ended || excused, buyer, TaskId{id}, "waits for ever");
     for (const auto& [item, task] : job.items) {
       const bool waits = task.state == TaskState::kReady || task.state == TaskState::kSubmitted;
       promise(task.outcome != Outcome::kOpen || waits, buyer, task.attempt.task,
@@ -120,8 +119,9 @@ void JobAudit::check_result(Party buyer, const Submission& job, const TaskChange
           "is paid for other than it cost");
   if (!has_result(task)) {
     promise(task.cost == Money{}, buyer, id, "is paid for with no result");
-    promise(task.execution.reason.cause != Cause::kNoMatch || !work.suits(&SellerProfile::permanent, buyer, job), buyer,
-            id, "is given up as unmatched, though a member suits it");
+    promise(task.execution.reason.cause != Cause::kNoMatch ||
+                !work.suits(&SellerProfile::permanent, buyer, job),
+            buyer, id, "is given up as unmatched, though a member suits it");
     return;
   }
   promise(task.cost <= cost_of(task.price, task.cores, task.execution.ran), buyer, id,

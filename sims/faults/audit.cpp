@@ -25,7 +25,7 @@ std::unique_ptr<Auditor> auditor_for(const Scenario& scenario) {
         {.listing = resource.listing,
          .punctual = !scenario.faults && resource.rules->admission == "guarantee",
          .permanent = !ever_leaves(resource, scenario),
- .may_vanish = scenario.gossips && resource.leaves != kNever});
+         .may_vanish = scenario.gossips && resource.leaves != kNever});
   }
   for (std::size_t place = 0; place < scenario.users.size(); ++place) {
     auditor->describe_buyer(scenario.user_party(place), scenario.users[place].funds);

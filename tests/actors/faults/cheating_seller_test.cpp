@@ -33,9 +33,9 @@ TEST_CASE_FIXTURE(ScriptedBuyer, "a seller that dawdles is paid for no more than
 TEST_CASE_FIXTURE(ScriptedBuyer, "nobody can answer for another's attempt") {
   const Attempt attempt = shop(1).at(0).attempt;
   facts.clear();
-  for (const Message& answer : std::vector<Message>{
-           Accept{attempt, kPrice}, Refuse{attempt}, Started{attempt},
-           Renew{{{attempt, Stage::kEnded}}}, bill(attempt, 1s)}) {
+  for (const Message& answer :
+       std::vector<Message>{Accept{attempt, kPrice}, Refuse{attempt}, Started{attempt},
+                            Renew{{{attempt, Stage::kEnded}}}, bill(attempt, 1s)}) {
     tell(resource_of(kOutsider), answer);
   }
   CHECK(facts.empty());
