@@ -124,13 +124,19 @@ struct Booked {
 
 // From the host to a broker.
 
-/// So many cores, on one resource if any is that large, and otherwise across several.
+/// So many cores or units, on one resource if any is that large, and otherwise across several.
 struct Want {
   int units = 1;
   Requirement requirement;
   /// Where they may be; empty is anywhere.
   std::vector<Party> sellers;
+  /// The units are an instrument's, and the requirement is of it. Such a want comes first.
+  bool instrument = false;
 };
+
+/// With `units`, the requirement is of an instrument, and cores come only if they are given.
+std::vector<Want> wants_of(std::optional<int> units, std::optional<int> cores,
+                           const Requirement& requirement, const std::vector<Party>& sellers);
 
 struct ReservationRequest {
   /// The host draws it as it does a Context's secrets.

@@ -324,6 +324,9 @@ class Resource final : public Role {
     }
     for (const ContractId& id : orders_.start) {
       Contract& contract = *contracts_.find(id);
+      if (!capacity_.listing->instruments.empty()) {
+        contract.work.instruments = bookings_.devices_of(id, context.now());
+      }
       context.start_work(contract.work);
       if (std::exchange(contract.stage, Stage::kRunning) == Stage::kQueued) {
         contract.since = context.now();

@@ -1,4 +1,4 @@
-// `gridmarket reserve`: books cores ahead, or changes a booking.
+// `gridmarket reserve`: books cores or instruments ahead, or changes a booking.
 #include <fmt/format.h>
 
 #include "cli/commands.hpp"
@@ -18,6 +18,7 @@ struct ReserveOptions {
   std::optional<std::string> length;
   std::optional<std::string> at;
   std::optional<std::string> cores;
+  std::optional<std::string> units;
   std::optional<std::string> require;
   std::optional<std::string> bid;
   std::optional<std::string> change;
@@ -35,8 +36,8 @@ nodes::ReserveRequest reserve_request(const ReserveOptions& options) {
   if (options.change && (options.require || !options.on.empty())) {
     throw InputError("a changed reservation stays where it is, so --require and --on do not apply");
   }
-  if (options.change && !options.length && !options.at && !options.cores) {
-    throw InputError("say what to change, with --at, --for or --cores");
+  if (options.change && !options.length && !options.at && !options.cores && !options.units) {
+    throw InputError("say what to change, with --at, --for, --cores or --units");
   }
   nodes::ReserveRequest request{.sellers = peers_named(options.on)};
   read_option("--change", options.change,
@@ -47,6 +48,9 @@ nodes::ReserveRequest reserve_request(const ReserveOptions& options) {
   read_option("--cores", options.cores, [&](const std::string& text) {
     formats::parse_into(text, request.cores.emplace(), kCoresOfABooking);
   });
+  read_option("--units", options.units, [&](const std::string& text) {
+    formats::parse_into(text, request.units.emplace(), kCoresOfABooking);
+  });
   // Whole seconds, so that what is shown is what is booked.
   read_option("--at", options.at, [&](const std::string& text) {
     request.start = next_second(std::max(parse_moment(text), Time{1s}));
@@ -55,6 +59,12 @@ nodes::ReserveRequest reserve_request(const ReserveOptions& options) {
               [&](const std::string& text) { request.requirement = Requirement::parse(text); });
   parse_option("--bid", options.bid, request.bid, formats::kPositive);
   return request;
+}
+
+std::string what_is_booked(const nodes::ReservationRow& part) {
+  const std::string_view plural = part.slot.units == 1 ? "" : "s";
+  return part.instrument.empty() ? fmt::format("core{}", plural)
+                                 : fmt::format("unit{} of {}", plural, part.instrument);
 }
 
 int run_reserve(const ReserveOptions& options) {
@@ -70,7 +80,7 @@ int run_reserve(const ReserveOptions& options) {
   }
   for (const nodes::ReservationRow& part : answer.parts) {
     print_notice(fmt::format("{} {} on {} from {} to {}, for {} credits", part.slot.units,
-                             part.slot.units == 1 ? "core" : "cores", part.node,
+                             what_is_booked(part), part.node,
                              format_moment(part.slot.period.start),
                              format_moment(part.slot.period.end), to_string(part.cost)));
   }
@@ -84,7 +94,7 @@ Command reserve_command() {
   const auto options = std::make_shared<ReserveOptions>();
   return {
       .name = "reserve",
-      .summary = "Book cores ahead, or change a booking; prints its ID once it is confirmed",
+      .summary = "Book cores or instruments ahead, or change a booking; prints its ID",
       .example = "gridmarket reserve --for 1h --at +30m --cores 4",
       .options =
           {
@@ -92,7 +102,8 @@ Command reserve_command() {
               {"--at", "MOMENT", "From when (as soon as possible)", &options->at},
               {"--cores", "N", "On one machine, or on several if none has so many (1)",
                &options->cores},
-              {"--require", "EXPR", "What a seller must be: 'memory >= 4GB'", &options->require},
+              {"--units", "N", "Of an instrument, alone or with --cores", &options->units},
+              {"--require", "EXPR", "What the seller or the instrument must be: 'memory >= 4GB'", &options->require},
               {"--on", "PEER,...", "Only these members", &options->on},
               {"--bid", "PRICE", "The most to pay for a core-second", &options->bid},
               {"--change", "ID", "Change this booking, or leave it as it is", &options->change},

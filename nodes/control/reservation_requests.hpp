@@ -14,7 +14,9 @@ struct ReservationRow {
   Money cost;
   /// The job that an auction made it for, or 0.
   JobId job{};
-  GRIDMARKET_FIELDS(id, node, slot, state, cost, job)
+  /// Empty for cores.
+  std::string instrument;
+  GRIDMARKET_FIELDS(id, node, slot, state, cost, job, instrument)
 };
 
 struct ReserveAnswer {
@@ -34,10 +36,12 @@ struct ReserveRequest {
   std::optional<Time> start;
   std::optional<Duration> length;
   std::optional<int> cores;
+  /// Of an instrument, which the requirement then describes.
+  std::optional<int> units;
   Requirement requirement;
   std::vector<std::string> sellers;
   Price bid;
-  GRIDMARKET_FIELDS(change, start, length, cores, requirement, sellers, bid)
+  GRIDMARKET_FIELDS(change, start, length, cores, units, requirement, sellers, bid)
 };
 
 struct ReleaseRequest {

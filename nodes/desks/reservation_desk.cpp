@@ -14,7 +14,7 @@ std::vector<ReservationRow> rows_of(const Node& node, const Reservation& reserva
   for (const ReservedPart& part : reservation.parts) {
     const Money cost = reservation.open() && !part.settled ? part.slot.cost() : part.cost;
     rows.push_back({reservation.id, node.premises.name_of(part.seller), part.slot,
-                    reservation.state, cost, reservation.job});
+                    reservation.state, cost, reservation.job, part.item});
   }
   return rows;
 }
@@ -23,16 +23,16 @@ Message order_for(Node& node, const ReserveRequest& request, ReservationId id,
                   std::uint64_t ticket) {
   if (request.change) {
     check_holding(node, id);
-    return ChangeReservation{id, ticket, request.start, request.length, request.cores, request.bid};
+    return ChangeReservation{id, ticket, request.start, request.length, request.units ? request.units : request.cores, request.bid};
   }
   node.peers.await_newcomers();
   check_requirement(node, request.requirement);
-  const Want want{request.cores.value_or(1), request.requirement,
-                  allowed_sellers(node.premises, request.sellers)};
+  const std::vector<Party> sellers = allowed_sellers(node.premises, request.sellers);
+  std::vector<Want> wants = wants_of(request.units, request.cores, request.requirement, sellers);
   return Reserve{std::make_shared<const ReservationRequest>(
       ReservationRequest{.id = id,
                          .ticket = ticket,
-                         .wants = {want},
+                         .wants = std::move(wants),
                          .start = request.start.value_or(Time{}),
                          .length = request.length.value_or(Duration{}),
                          .bid = request.bid})};

@@ -147,6 +147,9 @@ void check_requirement(const Node& node, const Requirement& requirement) {
   resources.reserve(peers.size());
   for (const PeerChanged& peer : peers) {
     resources.push_back(&peer.listing->attributes);
+    for (const Instrument& instrument : peer.listing->instruments) {
+      resources.push_back(&instrument.attributes);
+    }
   }
   try {
     requirement.check_against(resources);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "formats/settings/instrument.hpp"
 #include "sims/scenario/limits.hpp"
 #include "sims/workload/draws.hpp"
 
@@ -38,7 +39,10 @@ Party resource_named(const Scenario& scenario, const std::string& name) {
 void read_reservation(formats::Table& table, Scenario& scenario) {
   ReservationSpec spec;
   ReservationRequest& request = spec.request;
-  Want& want = request.wants.emplace_back();
+  std::optional<int> cores;
+  std::optional<int> units;
+  Requirement requirement;
+  std::vector<Party> sellers;
   std::string user;
   std::optional<Time> start;
   std::vector<std::string> on;
@@ -46,8 +50,9 @@ void read_reservation(formats::Table& table, Scenario& scenario) {
   table.read("submit", spec.submit);
   table.find("start", start);
   table.require("length", request.length, formats::kPositive);
-  table.read("cores", want.units, {1, kMostCores});
-  table.find("requires", want.requirement);
+  table.find("cores", cores, {1, kMostCores});
+  table.find("units", units, {1, formats::kMostUnits});
+  table.find("requires", requirement);
   table.find("on", on);
   table.find("bid", request.bid, formats::kPositive);
   table.find("release", spec.release);
@@ -56,8 +61,9 @@ void read_reservation(formats::Table& table, Scenario& scenario) {
 
   table.check("user", [&] { spec.user = user_named(scenario, user); });
   for (const std::string& name : on) {
-    table.check("on", [&] { want.sellers.push_back(resource_named(scenario, name)); });
+    table.check("on", [&] { sellers.push_back(resource_named(scenario, name)); });
   }
+  request.wants = wants_of(units, cores, requirement, sellers);
   if (start && *start < spec.submit) {
     throw table.error("start", "is in the past when the reservation is submitted");
   }

@@ -206,7 +206,7 @@ std::optional<Duration> Negotiation::choose_for(std::size_t want) {
   std::vector<Candidate*> usable;
   for (Candidate& candidate : candidates_) {
     if (candidate.want == want && candidate.opening.refusal == Cause::kNone &&
-        candidate.opening.price <= ceiling_) {
+        candidate.opening.price <= ceiling_ && beside_devices(candidate)) {
       usable.push_back(&candidate);
     }
   }
@@ -229,7 +229,20 @@ std::optional<Duration> Negotiation::choose_for(std::size_t want) {
   return lacking == 0 ? Duration{} : next;
 }
 
+/// Whether it is where an earlier want's devices were taken, if any were.
+bool Negotiation::beside_devices(const Candidate& candidate) const {
+  return candidate.want == 0 || std::ranges::none_of(candidates_, [&](const Candidate& other) {
+           return other.attached && other.taken > 0 && other.seller != candidate.seller;
+         });
+}
+
 Reason Negotiation::why_unusable(std::size_t want) const {
+  const auto near = [&](const Candidate& candidate) {
+    return candidate.want == want && beside_devices(candidate);
+  };
+  if (std::ranges::none_of(candidates_, near)) {
+    return because(Cause::kNoMatch, "no one resource has both the devices and the cores");
+  }
   Reason reason{Cause::kSellersDown};
   Price cheapest = Price::unlimited();
   for (const Candidate& candidate : candidates_) {

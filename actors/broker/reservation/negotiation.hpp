@@ -13,11 +13,18 @@ struct Supply {
   std::string item;
   /// The most that would be taken from it.
   int units = 0;
+  /// A device, so the request's cores must be at the same seller.
+  bool attached = false;
 };
 
 /// Appends the stocks to ask about a want, or returns why there are not enough.
 Reason find_supplies(const Directory& directory, Party buyer, const Want& want, std::size_t place,
                      std::vector<Supply>& supplies);
+
+Reason find_instruments(const Directory& directory, Party buyer, const Want& want,
+                        std::size_t place, std::vector<Supply>& supplies);
+/// A device is of use only to a job beside it, so a request for one alone gains a core there.
+void add_core_for_devices(ReservationRequest& request, const std::vector<Supply>& supplies);
 
 class Negotiation {
  public:
@@ -62,6 +69,7 @@ class Negotiation {
   void ask_again(Context& context);
   void choose(Context& context);
   std::optional<Duration> choose_for(std::size_t want);
+  bool beside_devices(const Candidate& candidate) const;
   Reason why_unusable(std::size_t want) const;
   void unhold(Context& context) const;
 

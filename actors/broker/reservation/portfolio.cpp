@@ -192,17 +192,19 @@ Reservation* Portfolio::edit(ReservationId id) {
   return const_cast<Reservation*>(find(id));
 }
 
-void Portfolio::search(const ReservationRequest& request, Context& context) {
+void Portfolio::search(ReservationRequest request, Context& context) {
   Reservation& reservation = *edit(request.id);
   std::vector<Supply> supplies;
   Reason refusal = reservation.open() ? Reason{} : Reason{Cause::kCancelled};
   for (std::size_t want = 0; want < request.wants.size() && refusal.cause == Cause::kNone; ++want) {
-    refusal = find_supplies(*desk_.directory, desk_.party, request.wants[want], want, supplies);
+    const auto find = request.wants[want].instrument ? find_instruments : find_supplies;
+    refusal = find(*desk_.directory, desk_.party, request.wants[want], want, supplies);
+    add_core_for_devices(request, supplies);
   }
   if (refusal.cause != Cause::kNone) {
     answer(reservation, request.ticket, std::move(refusal), kNever, context);
   } else {
-    negotiate(request, supplies, context);
+    negotiate(std::move(request), supplies, context);
   }
 }
 

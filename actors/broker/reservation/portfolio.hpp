@@ -31,7 +31,7 @@ class Portfolio {
 
  private:
   Reservation* edit(ReservationId id);
-  void search(const ReservationRequest& request, Context& context);
+  void search(ReservationRequest request, Context& context);
   void negotiate(ReservationRequest request, const std::vector<Supply>& supplies, Context& context);
   void follow(ReservationId id, Context& context);
   Reason unaffordable(const Reservation& reservation, const Negotiation& negotiation) const;

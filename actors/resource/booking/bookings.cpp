@@ -4,6 +4,8 @@
 #include <algorithm>
 #include <ranges>
 
+#include "actors/resource/booking/instrument_stock.hpp"
+
 namespace gridmarket {
 namespace {
 
@@ -21,11 +23,10 @@ Booked standing_of(const Booking& booking) {
 
 Bookings::Bookings(Capacity& capacity, Till& till, const Rules& rules)
     : capacity_(capacity), till_(till), lease_(rules.lease), auction_window_(rules.auction_window) {
-  add_stock("", std::make_unique<CoreStock>(capacity));
-}
-
-void Bookings::add_stock(const std::string& item, std::unique_ptr<Stock> stock) {
-  stocks_[item] = std::move(stock);
+  stocks_[""] = std::make_unique<CoreStock>(capacity);
+  for (const Instrument& instrument : capacity.listing->instruments) {
+    stocks_[instrument.name] = std::make_unique<InstrumentStock>(instrument, capacity);
+  }
 }
 
 void Bookings::recall(const BookingChanged& fact) {
@@ -113,6 +114,7 @@ void Bookings::on(const Release& release, Address broker, Context& context) {
   } else if (booking->released == kNever) {
     booking->released = booking->used ? context.now() : std::min(release.at, context.now());
     if (booking->tasks.empty()) {
+      evict_from_device(key);
       end(*booking, context);
     } else {
       // Its cores stay set aside until its tasks have stopped.

@@ -21,9 +21,6 @@ class Bookings {
  public:
   Bookings(Capacity& capacity, Till& till, const Rules& rules);
 
-  /// Before `recall`. The cores are there from the start, as the item with no name.
-  void add_stock(const std::string& item, std::unique_ptr<Stock> stock);
-
   void recall(const BookingChanged& fact);
   void recall(const BookingClosed& fact) { recalled_.erase({fact.holder, fact.ref}); }
   void resume(Context& context);
@@ -42,6 +39,9 @@ class Bookings {
   Seating seating(ReservationId id, const Entry& task, bool open_ended, Time now);
   /// `seating` must have allowed it.
   void seat(ReservationId id, const Entry& task);
+  /// The devices that a task which starts now may open: those that its reservation holds until
+  /// its cores end.
+  std::vector<std::string> devices_of(const ContractId& task, Time now);
   /// Gives up the lot, if it is one, of a task that was refused.
   void turn_away(Party buyer, ReservationId id, Context& context);
   /// For any task that has ended. Returns whether it was under a booking.
@@ -65,6 +65,7 @@ class Bookings {
   Availability opening(const AskAvailability& ask, Party holder, Time now, Timeslot& slot);
   Cause objection(const Booking* booking, const AskAvailability& ask, Party holder, Time now) const;
   void drop_hold(Booking& booking, Time now);
+  void evict_from_device(const BookingKey& key);
   void cover(Booking& booking);
   void announce(const Booking& booking, Context& context) const;
   void report(const BookingKey& key, Context& context);

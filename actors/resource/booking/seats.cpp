@@ -9,6 +9,8 @@ namespace {
 /// Where messages can be late: how long a lot is held, beyond the round trip and the other
 /// auctions that its buyer waits for.
 constexpr Duration kLotPatience = 2s;
+/// The parts of one reservation come in separate messages, each shifted a little between clocks.
+constexpr Duration kPartsApart = 500ms;
 
 }  // namespace
 
@@ -82,6 +84,32 @@ void Bookings::seat(ReservationId id, const Entry& task) {
   if (booking.started) {
     booking.used = true;
     starting.push_back(task.contract);
+  }
+}
+
+std::vector<std::string> Bookings::devices_of(const ContractId& task, Time now) {
+  std::vector<std::string> names;
+  Booking* const* seat = seats_.empty() ? nullptr : find_in(seats_, task);
+  if (seat == nullptr || *seat == nullptr) {
+    return names;
+  }
+  const Booking& cores = **seat;
+  for (const Instrument& instrument : capacity_.listing->instruments) {
+    const Booking* part = diary_.find({task.buyer, {cores.key.ref.id, instrument.name}});
+    if (instrument.attached && part != nullptr && part->confirmed() &&
+        part->slot.period.start <= now + kPartsApart &&
+        part->slot.period.end + kPartsApart >= cores.slot.period.end) {
+      names.push_back(instrument.name);
+    }
+  }
+  return names;
+}
+
+/// A holder that gives up an instrument cannot keep a task that has it open.
+void Bookings::evict_from_device(const BookingKey& key) {
+  const Booking* cores = diary_.find({key.holder, {key.ref.id}});
+  if (cores != nullptr && cores->released == kNever) {
+    evicted.insert(evicted.end(), cores->tasks.begin(), cores->tasks.end());
   }
 }
 
