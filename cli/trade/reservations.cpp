@@ -8,7 +8,8 @@ namespace gridmarket::cli {
 namespace {
 
 int run_reservations(const SheetOptions& options) {
-  Sheet sheet({"id", "node", "start", "end", "cores", "state", "price", "cost", "job", "instrument", "units"},
+  Sheet sheet({"id", "node", "start", "end", "cores", "state", "price", "cost", "job", "instrument",
+               "units"},
               options.json);
   nodes::ask(
       options.folder.path(), nodes::ReservationsRequest{}, [&](const nodes::ReservationRow& row) {
@@ -16,9 +17,12 @@ int run_reservations(const SheetOptions& options) {
         const auto job = static_cast<std::uint32_t>(row.job);
         const bool of_cores = row.instrument.empty();
         sheet.add({to_string(row.id), row.node, slot.period.start, slot.period.end,
-                   std::int64_t{of_cores ? slot.units : 0}, std::string(to_string(row.state)), slot.price,
+                   std::int64_t{of_cores ? slot.units : 0}, std::string(to_string(row.state)),
+                   slot.price,
                    job != 0 && row.state == ReservationState::kConfirmed ? Cell{} : Cell{row.cost},
-                   job == 0 ? Cell{} : Cell{std::to_string(job)}, of_cores ? Cell{} : Cell{row.instrument}, of_cores ? Cell{} : Cell{std::int64_t{slot.units}}});
+                   job == 0 ? Cell{} : Cell{std::to_string(job)},
+                   of_cores ? Cell{} : Cell{row.instrument},
+                   of_cores ? Cell{} : Cell{std::int64_t{slot.units}}});
       });
   sheet.finish();
   return kSuccess;

@@ -80,8 +80,7 @@ int run_reserve(const ReserveOptions& options) {
   }
   for (const nodes::ReservationRow& part : answer.parts) {
     print_notice(fmt::format("{} {} on {} from {} to {}, for {} credits", part.slot.units,
-                             what_is_booked(part), part.node,
-                             format_moment(part.slot.period.start),
+                             what_is_booked(part), part.node, format_moment(part.slot.period.start),
                              format_moment(part.slot.period.end), to_string(part.cost)));
   }
   fmt::print("{}\n", to_string(answer.parts.at(0).id));
@@ -103,7 +102,8 @@ Command reserve_command() {
               {"--cores", "N", "On one machine, or on several if none has so many (1)",
                &options->cores},
               {"--units", "N", "Of an instrument, alone or with --cores", &options->units},
-              {"--require", "EXPR", "What the seller or the instrument must be: 'memory >= 4GB'", &options->require},
+              {"--require", "EXPR", "What the seller or the instrument must be: 'memory >= 4GB'",
+               &options->require},
               {"--on", "PEER,...", "Only these members", &options->on},
               {"--bid", "PRICE", "The most to pay for a core-second", &options->bid},
               {"--change", "ID", "Change this booking, or leave it as it is", &options->change},

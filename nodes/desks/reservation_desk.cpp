@@ -23,7 +23,12 @@ Message order_for(Node& node, const ReserveRequest& request, ReservationId id,
                   std::uint64_t ticket) {
   if (request.change) {
     check_holding(node, id);
-    return ChangeReservation{id, ticket, request.start, request.length, request.units ? request.units : request.cores, request.bid};
+    return ChangeReservation{id,
+                             ticket,
+                             request.start,
+                             request.length,
+                             request.units ? request.units : request.cores,
+                             request.bid};
   }
   node.peers.await_newcomers();
   check_requirement(node, request.requirement);

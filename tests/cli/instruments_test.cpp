@@ -8,15 +8,15 @@ namespace gridmarket::testing {
 
 TEST_CASE("a scenario's instruments are matched, and booked while their units last") {
   const std::string scenario = source_path("examples/instruments.toml");
-  const Exit found = run_gridmarket({"match", "--resources", scenario, "--require",
-                                     "microscope.voltage == 20kV", "--json"});
+  const Exit found = run_gridmarket(
+      {"match", "--resources", scenario, "--require", "microscope.voltage == 20kV", "--json"});
   REQUIRE(found.code == 0);
   CHECK(nlohmann::json::parse(found.out).at(0).at("name") == "sem");
 
   const Exit run = run_gridmarket({"sim", scenario, "--json"});
   REQUIRE(run.code == 0);
-  // Ada's three units and Cy's five, at 2 for 600 s, and Cy's two cores at 1. Bo is refused.
-  CHECK(nlohmann::json::parse(run.out).at("revenue") == (3 + 5) * 2 * 600 + 2 * 600);
+  // Three units and five at 2 for 600 s, two cores at 1, and a task of 10 s. Bo is refused.
+  CHECK(nlohmann::json::parse(run.out).at("revenue") == (3 + 5) * 2 * 600 + 2 * 600 + 10);
 }
 
 }  // namespace gridmarket::testing
