@@ -73,6 +73,9 @@ class Role {
   virtual void start(Context& context) = 0;
   /// `from.party` is authentic. A role ignores what is not meant for it.
   virtual void receive(const Message& message, Address from, Context& context) = 0;
+
+  /// Memory outside the role that most messages need, for a host that fetches it ahead.
+  virtual const void* annex() const { return nullptr; }
 };
 
 /// Calls the overload of `handler.on` that takes the message, and returns whether there is one.

@@ -17,7 +17,8 @@ Money Ledger::held(Party peer) const {
 
 void Ledger::hold(Party peer, Money change) {
   const auto hold = holds_.try_emplace(peer).first;
-  if ((hold.value() += change) == Money{}) {
+  hold.value() += change;
+  if (hold->second == Money{}) {
     holds_.erase(hold);
   }
 }

@@ -15,9 +15,7 @@ class Simulation {
   Simulation(const Scenario& scenario, const RunOptions& options, const Catalogue& catalogue)
       : world_(scenario, options), seats_(cast_roles(world_, catalogue)) {
     for (const auto& seat : seats_) {
-      const std::size_t number = seat_number(seat->address());
-      by_number_.resize(std::max(by_number_.size(), number + 1));
-      by_number_[number] = {seat.get(), &seat->role()};
+      world_.seats.add(*seat);
     }
     Time last = scenario.tasks.empty() ? Time{} : scenario.tasks.back().submit;
     for (const ReservationSpec& spec : scenario.reservations) {
@@ -36,16 +34,18 @@ class Simulation {
   template <class Deliver>
   Results run(Deliver deliver) {
     Time end = kNever;
+    const Envelope* warmed = nullptr;
     while (!world_.events.empty() || abandon_waiting_tasks()) {
       Envelope& envelope = world_.events.pop();
       const Time now = world_.events.now();
       if (now > end) {
         break;
       }
-      if (const Envelope* next = world_.events.likely_next()) {
-        place_of(next->to).prefetch();
+      if (const Envelope* next = world_.events.next_deferred(); next != warmed) {
+        warmed = next;
+        world_.seats.warm_fully(next != nullptr ? next->to : Address{});
       }
-      if (Seat* seat = place_of(envelope.to).seat) {
+      if (Seat* seat = world_.seats.find(envelope.to)) {
         deliver(*seat, envelope);
       } else if (envelope.to == Injector::kAddress) {
         world_.injector->fire(std::get<Timer>(envelope.message));
@@ -63,25 +63,6 @@ class Simulation {
   }
 
  private:
-  struct Place {
-    Seat* seat = nullptr;
-    const Role* role = nullptr;
-
-    /// Roles take turns at random, so each would otherwise start by waiting for its own memory.
-    void prefetch() const {
-      constexpr int kLine = 64;
-      __builtin_prefetch(seat);
-      for (int line = 0; line < 4 && role != nullptr; ++line) {
-        __builtin_prefetch(reinterpret_cast<const char*>(role) + std::ptrdiff_t{line} * kLine);
-      }
-    }
-  };
-
-  Place place_of(Address address) const {
-    const std::size_t number = seat_number(address);
-    return number < by_number_.size() ? by_number_[number] : Place{};
-  }
-
   /// How long to go on after the last task, while payments and farewells are still under way.
   Duration wind_down() {
     if (!world_.auditor || !world_.scenario.faults) {
@@ -127,7 +108,6 @@ class Simulation {
 
   World world_;
   std::vector<std::unique_ptr<Seat>> seats_;
-  std::vector<Place> by_number_;
   Time next_review_;
   bool abandoned_ = false;
 };

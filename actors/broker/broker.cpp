@@ -44,6 +44,8 @@ class Broker final : public Role {
     }
   }
 
+  const void* annex() const override { return binding_.get(); }
+
   void on(const Publish& publish, Address /*server*/, Context& context) {
     if (std::exchange(desk_.directory, publish.directory) != publish.directory) {
       place_all(context);
@@ -253,8 +255,8 @@ class Broker final : public Role {
     }
   }
 
-  bool cancelling(const Dispatch& dispatch) {
-    return docket_.find(dispatch.task.attempt.task.job)->waits.cause == Cause::kCancelled;
+  static bool cancelling(const Dispatch& dispatch) {
+    return dispatch.job.waits.cause == Cause::kCancelled;
   }
 
   void chase(const Dispatch& dispatch, Context& context) {

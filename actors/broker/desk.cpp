@@ -144,8 +144,7 @@ void Desk::learn(const Dispatch& dispatch, const Execution& execution, Time now)
   if (execution.ending != Ending::kSucceeded) {
     return;
   }
-  const Job& job = *docket.find(dispatch.task.attempt.task.job);
-  matching.learn(job, seller, now - dispatch.task.offered);
+  matching.learn(dispatch.job, seller, now - dispatch.task.offered);
   if (colony != nullptr) {
     // Against the time billed, since an estimate's slack is no merit of the seller's.
     colony->reinforce(seller, std::max(execution.ran, 1us), execution.period.length());

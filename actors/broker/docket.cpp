@@ -58,7 +58,7 @@ void Docket::recall(const TaskChanged& fact) {
     earmark(*job, fact.allowance, +1);
     purse_.recall_hold(fact.seller, hold);
     dispatched_[fact.attempt.task] = std::make_unique<Dispatch>(
-        Dispatch{.task = fact, .hold = hold, .booking = fact.reservation});
+        Dispatch{.job = *job, .task = fact, .hold = hold, .booking = fact.reservation});
   }
 }
 
@@ -142,7 +142,7 @@ TaskId Docket::offer(Job& job, const Listing& seller, const Terms& terms, Contex
   context.send(resource_of(seller.party), offer_of(job, task, terms.booking));
   const TaskId id = task.attempt.task;
   dispatched_[id] =
-      std::make_unique<Dispatch>(Dispatch{std::move(task), terms.hold, context.now(),
+      std::make_unique<Dispatch>(Dispatch{job, std::move(task), terms.hold, context.now(),
                                           seller.run_limit(demand, context.now()), terms.booking});
   return id;
 }
@@ -150,7 +150,7 @@ TaskId Docket::offer(Job& job, const Listing& seller, const Terms& terms, Contex
 void Docket::repeat_offer(const Dispatch& dispatch, Context& context) {
   const TaskChanged& task = dispatch.task;
   context.send(resource_of(task.seller),
-               offer_of(*find(task.attempt.task.job), task, dispatch.booking));
+               offer_of(dispatch.job, task, dispatch.booking));
 }
 
 void Docket::confirm(Dispatch& dispatch, Price price, TaskState state, Context& context) {
@@ -159,7 +159,7 @@ void Docket::confirm(Dispatch& dispatch, Price price, TaskState state, Context& 
   if (!dispatch.accepted()) {
     ++task.attempts;
     task.price = std::min(task.price, price);
-    Job& job = *find(task.attempt.task.job);
+    Job& job = dispatch.job;
     if (!job.demand().open_ended() && dispatch.run_limit != kForever) {
       // The price is now known, so the rest of what was set aside is free again.
       earmark(job, task.allowance, -1);
@@ -178,7 +178,7 @@ void Docket::confirm(Dispatch& dispatch, Price price, TaskState state, Context& 
 
 void Docket::grow_hold(Dispatch& dispatch, Context& context) {
   const TaskChanged& task = dispatch.task;
-  if (task.state == TaskState::kActive && find(task.attempt.task.job)->demand().open_ended()) {
+  if (task.state == TaskState::kActive && dispatch.job.demand().open_ended()) {
     const Money grown =
         hold_for(task.price, task.cores, dispatch.run_limit, true, context.now() - task.offered);
     const Money hold = std::min(grown, task.allowance);
@@ -187,14 +187,14 @@ void Docket::grow_hold(Dispatch& dispatch, Context& context) {
 }
 
 void Docket::take_back(Dispatch& dispatch, Context& context) {
-  Job& job = *find(dispatch.task.attempt.task.job);
+  Job& job = dispatch.job;
   purse_.hold(dispatch.task.seller, Money{} - dispatch.hold, context);
   close_lot(job, dispatch.task, context);
   requeue(job, release(dispatch, job), context);
 }
 
 void Docket::conclude(Dispatch& dispatch, const Execution& execution, Context& context) {
-  Job& job = *find(dispatch.task.attempt.task.job);
+  Job& job = dispatch.job;
   const Money hold = dispatch.hold;
   const bool accepted = dispatch.accepted();
   TaskChanged task = release(dispatch, job);

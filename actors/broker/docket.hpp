@@ -21,6 +21,8 @@ struct Terms {
 
 /// The current attempt at a task that is out with a seller.
 struct Dispatch {
+  /// Outlives it.
+  Job& job;
   TaskChanged task;
   Money hold;
   /// When the seller last spoke of it.

@@ -9,8 +9,8 @@ namespace gridmarket {
 Capacity::Capacity(std::shared_ptr<const Listing> offered, const Rules& rules,
                    const Catalogue& catalogue)
     : listing(std::move(offered)),
-      schedule(catalogue.scheduler.make(rules.scheduler, rules, std::max(listing->cores, 1))),
       admission(catalogue.admission.make(rules.admission, rules)),
+      schedule(catalogue.scheduler.make(rules.scheduler, rules, std::max(listing->cores, 1))),
       tariff(catalogue.make_pricing(rules)) {}
 
 Entry Capacity::entry(const ContractId& contract, const Demand& demand, Time start) const {

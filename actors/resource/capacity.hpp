@@ -26,8 +26,8 @@ struct Capacity {
   Cause closed_to(Party buyer) const;
 
   std::shared_ptr<const Listing> listing;
-  const std::unique_ptr<Schedule> schedule;
   const std::unique_ptr<Admission> admission;
+  const std::unique_ptr<Schedule> schedule;
   Tariff tariff;
   Gauge gauge{*listing};
   Backlog backlog;

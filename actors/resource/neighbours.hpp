@@ -11,7 +11,7 @@ class Neighbours {
  public:
   Neighbours(const Charter& charter, const Capacity& capacity);
 
-  /// Call at the start and after each message. Subscribes and watches again when that is due,
+  /// Call at the start and with each message. Subscribes and watches again when that is due,
   /// since either may have lapsed or been lost.
   void keep_watch(Context& context) {
     if (context.now() >= renewal_) {

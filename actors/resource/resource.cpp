@@ -20,9 +20,10 @@ class Resource final : public Role {
  public:
   Resource(const Charter& charter, std::shared_ptr<const Listing> listing, Duration lookahead,
            const Catalogue& catalogue)
-      : reprice_on_(charter.rules->reprice_on),
+      : capacity_(std::move(listing), *charter.rules, catalogue),
+        neighbours_(charter, capacity_),
+        reprice_on_(charter.rules->reprice_on),
         lookahead_(lookahead),
-        capacity_(std::move(listing), *charter.rules, catalogue),
         till_(charter),
         contracts_(till_, charter.rules->lease),
         noticeboard_(capacity_, lookahead),
@@ -30,7 +31,6 @@ class Resource final : public Role {
         booth_(capacity_, bookings_, charter.rules->lease),
         registration_(charter, capacity_),
         reporter_(charter, capacity_),
-        neighbours_(charter, capacity_),
         partners_(charter),
         leases_(Alarm::kLeases, charter.rules->lease / kRenewalsPerLease),
         calls_(Alarm::kCalls,
@@ -56,6 +56,12 @@ class Resource final : public Role {
   }
 
   void receive(const Message& message, Address from, Context& context) override {
+    neighbours_.keep_watch(context);
+    // Most messages are inquiries, which change nothing.
+    if (const auto* inquiry = std::get_if<Inquiry>(&message)) {
+      quote(*inquiry, from, context);
+      return;
+    }
     if (!deliver(*this, message, from, context)) {
       deliver(reporter_, message, from, context);
       if (deliver(bookings_, message, from, context) || deliver(booth_, message, from, context)) {
@@ -71,10 +77,11 @@ class Resource final : public Role {
     if (booth_.enlisted()) {
       booth_.report(context);
     }
-    neighbours_.keep_watch(context);
   }
 
-  void on(const Inquiry& inquiry, Address broker, Context& context) {
+  const void* annex() const override { return capacity_.admission.get(); }
+
+  void quote(const Inquiry& inquiry, Address broker, Context& context) const {
     const Time now = context.now();
     const Entry task = capacity_.entry({broker.party}, inquiry.demand, now);
     const Cause closed = capacity_.closed_to(broker.party);
@@ -442,9 +449,12 @@ class Resource final : public Role {
     }
   }
 
+  // First, since they are all that a quote needs.
+  Capacity capacity_;
+  Neighbours neighbours_;
+
   RepriceEvents reprice_on_;
   Duration lookahead_;
-  Capacity capacity_;
   Till till_;
   Contracts contracts_;
   Noticeboard noticeboard_;
@@ -452,7 +462,6 @@ class Resource final : public Role {
   Booth booth_;
   Registration registration_;
   Reporter reporter_;
-  Neighbours neighbours_;
   Partners partners_;
 
   Orders orders_;

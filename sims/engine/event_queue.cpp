@@ -1,5 +1,7 @@
 #include "sims/engine/event_queue.hpp"
 
+#include <span>
+
 #include "market/input_error.hpp"
 
 namespace gridmarket::sims {
@@ -27,7 +29,11 @@ EventQueue::Event* EventQueue::take_deferred() {
     soonest_deferred_ = {Time::max()};
   } else {
     soonest_deferred_ = heap_.top().stamp;
-    __builtin_prefetch(heap_.top().event);
+    // The one after is among the root's children.
+    for (const Deferred& child : std::span(&heap_.top() + 1, std::min<std::size_t>(heap_.size() - 1, 2))) {
+      __builtin_prefetch(child.event);
+      __builtin_prefetch(&child.event->envelope.message);
+    }
   }
   return event;
 }

@@ -56,9 +56,9 @@ class EventQueue {
     return current_->envelope;
   }
 
-  /// A guess, for warming the cache; may be null.
-  const Envelope* likely_next() const {
-    return usual_.first != nullptr ? &usual_.first->envelope : nullptr;
+  /// The soonest timer or slow message, for warming the cache; may be null.
+  const Envelope* next_deferred() const {
+    return heap_.empty() ? nullptr : &heap_.top().event->envelope;
   }
 
  private:

@@ -6,8 +6,10 @@ Seat::Seat(World& world, Address address, std::unique_ptr<Role> role, const List
     : world_(world),
       role_(std::move(role)),
       address_(address),
-      random_(random_stream(world.scenario.seed, seat_number(address))),
-      machine_(listing != nullptr ? std::make_unique<Machine>(*listing) : nullptr) {
+      random_(random_stream(world.scenario.seed, seat_number(address))) {
+  if (listing != nullptr) {
+    machine_.emplace(*listing);
+  }
   journals_ = world.injector != nullptr || world.options.keep_steps;
 }
 
@@ -41,7 +43,7 @@ void Seat::start_work(const Work& work) {
   if (work.own_cores && !booked_) {
     booked_ = std::make_unique<Machine>(machine_->listing());
   }
-  (work.own_cores ? booked_ : machine_)->start(work, world_.scenario.tasks[place].length, now_);
+  (work.own_cores ? *booked_ : *machine_).start(work, world_.scenario.tasks[place].length, now_);
   machine_changed_ = true;
 }
 

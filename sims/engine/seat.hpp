@@ -44,7 +44,7 @@ class alignas(64) Seat final : public Context {
   std::unique_ptr<Role> role_;
   Address address_;
   Random random_;
-  std::unique_ptr<Machine> machine_;
+  std::optional<Machine> machine_;
   /// Its booked cores, which always run at full pace. Made on first use.
   std::unique_ptr<Machine> booked_;
 };

@@ -3,6 +3,7 @@
 
 #include "sims/engine/event_queue.hpp"
 #include "sims/engine/recorder.hpp"
+#include "sims/engine/seating_plan.hpp"
 
 namespace gridmarket {
 class Auditor;
@@ -24,6 +25,12 @@ class World {
   ~World();
 
   void send(const Address& from, const Address& to, Message&& message) {
+    if (std::holds_alternative<Submit>(message) || std::holds_alternative<Offer>(message) ||
+        std::holds_alternative<Result>(message)) {
+      seats.warm_fully(to);
+    } else if (!std::holds_alternative<Quote>(message)) {
+      seats.warm(to);
+    }
     Duration delay{};
     if (from.party != to.party) {
       recorder.count(message);
@@ -39,6 +46,7 @@ class World {
   const Scenario& scenario;
   const RunOptions& options;
   EventQueue events;
+  SeatingPlan seats;
   Recorder recorder;
   /// Null unless the scenario has faults or is checked.
   std::unique_ptr<Injector> injector;

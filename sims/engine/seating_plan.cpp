@@ -1,0 +1,15 @@
+#include "sims/engine/seating_plan.hpp"
+
+#include "sims/engine/seat.hpp"
+
+namespace gridmarket::sims {
+
+void SeatingPlan::add(Seat& seat) {
+  std::vector<Place>& places = by_role_[static_cast<std::size_t>(seat.address().role)];
+  const auto party = static_cast<std::size_t>(seat.address().party);
+  places.resize(std::max(places.size(), party + 1));
+  const Role& role = seat.role();
+  places[party] = {&seat, &role, role.annex() != nullptr ? role.annex() : &role};
+}
+
+}  // namespace gridmarket::sims
