@@ -11,13 +11,13 @@ Money Ledger::total(Party peer) const {
 }
 
 Money Ledger::held(Party peer) const {
-  const Money* held = find_in(holds_, peer);
-  return held != nullptr ? *held : Money{};
+  const auto hold = holds_.find(peer);
+  return hold != holds_.end() ? hold->second : Money{};
 }
 
 void Ledger::hold(Party peer, Money change) {
   const auto hold = holds_.try_emplace(peer).first;
-  hold.value() += change;
+  hold->second += change;
   if (hold->second == Money{}) {
     holds_.erase(hold);
   }

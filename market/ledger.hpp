@@ -1,6 +1,9 @@
 // One direction of a party's mutual-credit accounts: what it has paid each peer, or been paid.
 #pragma once
 
+#include <boost/container/flat_map.hpp>
+#include <boost/container/small_vector.hpp>
+
 #include "market/ids.hpp"
 #include "market/money.hpp"
 
@@ -39,8 +42,8 @@ class Ledger {
   Terms& terms(Party peer);
 
   IdMap<Party, Money> totals_;
-  /// Only those that are not 0.
-  IdMap<Party, Money> holds_;
+  /// Only those that are not 0, which are few.
+  boost::container::small_flat_map<Party, Money, 8> holds_;
   IdMap<Party, Terms> terms_;
   Money default_limit_;
 };

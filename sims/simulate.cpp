@@ -43,7 +43,7 @@ class Simulation {
       }
       if (const Envelope* next = world_.events.next_deferred(); next != warmed) {
         warmed = next;
-        world_.seats.warm_fully(next != nullptr ? next->to : Address{});
+        warm_for_timer(next != nullptr ? next->to : Address{});
       }
       if (Seat* seat = world_.seats.find(envelope.to)) {
         deliver(*seat, envelope);
@@ -63,6 +63,15 @@ class Simulation {
   }
 
  private:
+  /// A user's timer brings a task, which is work for its broker.
+  [[gnu::always_inline]] void warm_for_timer(Address owner) const {
+    if (owner.role == RoleKind::kUser) {
+      world_.seats.warm(owner);
+      owner = broker_of(owner.party);
+    }
+    world_.seats.warm_fully(owner);
+  }
+
   /// How long to go on after the last task, while payments and farewells are still under way.
   Duration wind_down() {
     if (!world_.auditor || !world_.scenario.faults) {

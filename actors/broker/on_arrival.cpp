@@ -166,7 +166,8 @@ class OnArrival final : public Binding {
       return;
     }
     const Sellers& drawn = desk_.draw(*job, desk_.rules->quotes, context);
-    Search& search = searches_[id];
+    auto& box = searches_[id];
+    Search& search = *(box ? box : box = std::make_unique<Search>());
     const bool again = search.phase == Phase::kPausing || search.phase == Phase::kInBacklog;
     search = {.from_backlog = from_backlog,
               .round = ++rounds_,
@@ -281,7 +282,7 @@ class OnArrival final : public Binding {
 
   Desk& desk_;
   std::unique_ptr<Discovery> discovery_;
-  IdMap<JobId, Search> searches_;
+  BoxMap<JobId, Search> searches_;
   std::uint32_t rounds_ = 0;
   std::deque<JobId> backlog_;
   Duration backlog_pause_;

@@ -16,6 +16,7 @@ Period span_from(Time start, const Entry& task) {
 }  // namespace
 
 std::optional<Period> SpaceShared::forecast(const Entry& task, Time now) {
+  begin_planning();
   if (queue_.empty()) {
     const Time start = calendar_.earliest(now, task.span, task.cores);
     return span_from(start, task);
@@ -49,7 +50,7 @@ void SpaceShared::add(const Entry& task, Time now) {
 void SpaceShared::remove(const ContractId& contract, Time now) {
   if (const Running* running = find_in(running_, contract)) {
     loose_ |= now < running->period.end;
-    calendar_.release(running->period, running->cores);
+    calendar_.release(running->period, plans_ ? running->cores : 0);
     busy_ -= running->cores;
     demand_ -= running->cores;
     running_.erase(contract);
@@ -94,11 +95,13 @@ void SpaceShared::dispatch(Time now, Orders& orders) {
 }
 
 Vacancy SpaceShared::vacancy(const Entry& task, Time now) {
+  begin_planning();
   const Time start = calendar_.earliest(now, task.span, task.cores);
   return {start, calendar_.free_at(start) - task.cores};
 }
 
 Time SpaceShared::opening(Time from, Duration length, int cores, Time now) {
+  begin_planning();
   if (loose_) {
     compress(now);
   }
@@ -144,6 +147,7 @@ Time SpaceShared::earliest_slot(Queue::iterator waiting, Time now) const {
 /// Gives slots, in queue order, to those just ahead of the newcomer that lack one, to the newcomer,
 /// and afresh to all behind it. Returns whether those behind still keep their promises.
 bool SpaceShared::plan(Queue::iterator newcomer, Time now, Undo& undo) {
+  begin_planning();
   auto first = newcomer;
   while (first != queue_.begin() && std::prev(first)->second.slot == kNever) {
     --first;
@@ -190,7 +194,18 @@ void SpaceShared::compress(Time now) {
   loose_ = false;
 }
 
-bool SpaceShared::can_start(const Entry& task, Time now) const {
+void SpaceShared::begin_planning() {
+  if (!std::exchange(plans_, true)) {
+    for (const auto& [contract, running] : running_) {
+      calendar_.book(running.period, running.cores);
+    }
+  }
+}
+
+bool SpaceShared::can_start(const Entry& task, Time now) {
+  if (!calendar_.empty()) {
+    begin_planning();
+  }
   return task.cores <= idle_cores() && calendar_.fits(span_from(now, task), task.cores);
 }
 
@@ -212,13 +227,14 @@ bool SpaceShared::try_start(Queue::iterator waiting, Time now, Orders& orders) {
 }
 
 void SpaceShared::run(const Entry& task, Time now) {
-  calendar_.book(span_from(now, task), task.cores);
+  calendar_.book(span_from(now, task), plans_ ? task.cores : 0);
   running_[task.contract] = {span_from(now, task), task.cores};
   busy_ += task.cores;
 }
 
 /// EASY backfilling: the first in line is lent its earliest slot while the others try to start.
 void SpaceShared::backfill(Time now, Orders& orders) {
+  begin_planning();
   const auto first = queue_.begin();
   const Time own_slot = first->second.slot;
   move_slot(first, kNever);

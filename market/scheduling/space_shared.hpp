@@ -51,7 +51,8 @@ class SpaceShared final : public Schedule {
   bool plan(Queue::iterator newcomer, Time now, Undo& undo);
   std::optional<Period> try_plan(const Entry& task, Time now);
   void compress(Time now);
-  bool can_start(const Entry& task, Time now) const;
+  void begin_planning();
+  bool can_start(const Entry& task, Time now);
   bool try_start(Queue::iterator waiting, Time now, Orders& orders);
   void run(const Entry& task, Time now);
   void backfill(Time now, Orders& orders);
@@ -68,6 +69,8 @@ class SpaceShared final : public Schedule {
   std::uint64_t arrivals_ = 0;
   /// Whether work has ended or started early since the slots were last moved up.
   bool loose_ = false;
+  /// Running work is in the calendar only once something has had to be planned around it.
+  bool plans_ = false;
 };
 
 }  // namespace gridmarket

@@ -13,7 +13,13 @@ Timetable::Timetable(const Scenario& scenario)
 }
 
 Submission Timetable::submission(JobId job) const {
-  const TaskSpec& task = scenario_.tasks[Scenario::place_of({job})];
+  const std::size_t place = Scenario::place_of({job});
+  const std::size_t soon = std::min(place + 4, nexts_.size() - 1);
+  __builtin_prefetch(&scenario_.tasks[soon].user);
+  __builtin_prefetch(&scenario_.tasks[soon].brief);
+  __builtin_prefetch(&nexts_[soon]);
+
+  const TaskSpec& task = scenario_.tasks[place];
   const bool unlimited = task.budget > Money{Money::unlimited().thousandths / scenario_.array - 1};
   return {
       .job = job,

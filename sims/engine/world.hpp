@@ -25,7 +25,8 @@ class World {
   ~World();
 
   void send(const Address& from, const Address& to, Message&& message) {
-    if (std::holds_alternative<Submit>(message) || std::holds_alternative<Offer>(message) ||
+    // A quote goes to a broker that has only just asked for it.
+    if (std::holds_alternative<Offer>(message) ||
         std::holds_alternative<Result>(message)) {
       seats.warm_fully(to);
     } else if (!std::holds_alternative<Quote>(message)) {
