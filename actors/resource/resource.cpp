@@ -220,6 +220,8 @@ class Resource final : public Role {
   void on(const Relist& relist, Address /*owner*/, Context& context) {
     capacity_.listing = relist.listing;
     capacity_.gauge.relist(*relist.listing);
+    capacity_.schedule->widen(relist.listing->cores);
+    dispatch(context);
     registration_.declare(context);
     reprice(true, context);
   }

@@ -46,6 +46,7 @@ class Schedule {
   virtual ~Schedule() = default;
 
   int cores() const { return calendar_.cores(); }
+  void widen(int cores) { calendar_.widen(cores); }
   /// The cores of accepted, unfinished tasks.
   std::int64_t demand() const { return demand_; }
   double load() const { return static_cast<double>(demand_) / cores(); }
