@@ -149,8 +149,7 @@ TaskId Docket::offer(Job& job, const Listing& seller, const Terms& terms, Contex
 
 void Docket::repeat_offer(const Dispatch& dispatch, Context& context) {
   const TaskChanged& task = dispatch.task;
-  context.send(resource_of(task.seller),
-               offer_of(dispatch.job, task, dispatch.booking));
+  context.send(resource_of(task.seller), offer_of(dispatch.job, task, dispatch.booking));
 }
 
 void Docket::confirm(Dispatch& dispatch, Price price, TaskState state, Context& context) {

@@ -143,7 +143,7 @@ class Casting {
         return make_broker(charter, {user.funds, user.ceiling}, catalogue);
       });
       // One that only books would quit at once, and leave its broker without a directory.
-      if (jobs[place].empty() &&
+      if (agenda->first(place).time == kNever &&
           std::ranges::count(scenario_.reservations, place, &ReservationSpec::user) > 0) {
         continue;
       }

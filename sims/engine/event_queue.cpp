@@ -30,7 +30,8 @@ EventQueue::Event* EventQueue::take_deferred() {
   } else {
     soonest_deferred_ = heap_.top().stamp;
     // The one after is among the root's children.
-    for (const Deferred& child : std::span(&heap_.top() + 1, std::min<std::size_t>(heap_.size() - 1, 2))) {
+    for (const Deferred& child :
+         std::span(&heap_.top() + 1, std::min<std::size_t>(heap_.size() - 1, 2))) {
       __builtin_prefetch(child.event);
       __builtin_prefetch(&child.event->envelope.message);
     }

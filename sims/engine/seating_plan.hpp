@@ -22,7 +22,9 @@ class SeatingPlan {
   /// Fetches what a role needs to answer a question.
   [[gnu::always_inline]] void warm(Address address) const { fetch<1, 5, 2>(place_of(address)); }
   /// Fetches what it needs to act.
-  [[gnu::always_inline]] void warm_fully(Address address) const { fetch<4, 28, 7>(place_of(address)); }
+  [[gnu::always_inline]] void warm_fully(Address address) const {
+    fetch<4, 28, 7>(place_of(address));
+  }
 
  private:
   struct Place {

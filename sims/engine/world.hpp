@@ -26,8 +26,7 @@ class World {
 
   void send(const Address& from, const Address& to, Message&& message) {
     // A quote goes to a broker that has only just asked for it.
-    if (std::holds_alternative<Offer>(message) ||
-        std::holds_alternative<Result>(message)) {
+    if (std::holds_alternative<Offer>(message) || std::holds_alternative<Result>(message)) {
       seats.warm_fully(to);
     } else if (!std::holds_alternative<Quote>(message)) {
       seats.warm(to);
