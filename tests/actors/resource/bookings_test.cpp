@@ -1,0 +1,101 @@
+// The seller's side of a reservation, message by message.
+#include <doctest/doctest.h>
+
+#include "actors/roles.hpp"
+#include "support/script.hpp"
+
+namespace gridmarket::testing {
+namespace {
+
+constexpr Address kHolder = broker_of(Party{2});
+constexpr Address kRival = broker_of(Party{3});
+const BookingRef kBooking{ReservationId{7}};
+
+Script one_core_seller(const std::vector<Fact>& kept = {}) {
+  const auto rules = std::make_shared<const Rules>(Rules{.scheduler = "fcfs", .lease = 15s});
+  const Price price = Price::from_credits(1);
+  const auto listing = std::make_shared<const Listing>(
+      Listing{.party = Party{1}, .cores = 1, .base_price = price, .max_price = price});
+  return Script(make_resource({Party{1}, Party{1}, rules}, listing, {}, standard_catalogue()),
+                kept);
+}
+
+Hold hold_of(std::uint32_t revision, Duration start, Duration length) {
+  return {{kBooking, revision, 1, Time{start}, length}, Price::unlimited()};
+}
+
+/// How much later than `start` a rival could have the core for a second.
+Duration delay_for_rival(Script& seller, Duration start) {
+  seller.tell(kRival, AskAvailability{{ReservationId{8}}, 1, 1, Time{start}, 1s});
+  return seller.take<Availability>().back().delay;
+}
+
+Script seller_with_booking() {
+  Script seller = one_core_seller();
+  seller.tell(kHolder, hold_of(1, 100s, 50s));
+  seller.tell(kHolder, Confirm{kBooking, 1});
+  seller.sent.clear();
+  return seller;
+}
+
+}  // namespace
+
+TEST_CASE("a hold that is not confirmed lapses, however often it came") {
+  Script seller = one_core_seller();
+  seller.tell(kHolder, hold_of(1, 100s, 50s));
+  seller.tell(kHolder, hold_of(1, 100s, 50s));
+  CHECK(seller.take<Booked>().size() == 2);
+  CHECK(delay_for_rival(seller, 100s) == 50s);
+  seller.wait(31s);
+  CHECK(delay_for_rival(seller, 100s) == 0s);
+  seller.tell(kHolder, Confirm{kBooking, 1});
+  CHECK(seller.take<Booked>().at(0).stage == BookingStage::kGone);
+}
+
+TEST_CASE("a confirmed booking outlasts a restart, a stale Unhold and another member's Release") {
+  Script seller = one_core_seller(seller_with_booking().facts);
+  seller.tell(kHolder, Unhold{kBooking, 1});
+  seller.tell(kRival, Release{kBooking, Time{}});
+  CHECK(delay_for_rival(seller, 100s) == 50s);
+  seller.tell(kRival, Offer{.demand = {.estimate = 1s}, .booking = kBooking.id});
+  CHECK(seller.take<Refuse>().at(0).cause == Cause::kUnbooked);
+}
+
+TEST_CASE("a change holds the old slot and the new, until one of them stands") {
+  Script seller = seller_with_booking();
+  seller.tell(kHolder, hold_of(2, 120s, 50s));
+  CHECK(delay_for_rival(seller, 100s) == 70s);
+  SUBCASE("the new") {
+    seller.tell(kHolder, Confirm{kBooking, 2});
+    CHECK(delay_for_rival(seller, 100s) == 0s);
+    CHECK(delay_for_rival(seller, 120s) == 50s);
+  }
+  SUBCASE("the old") {
+    seller.wait(31s);
+    CHECK(delay_for_rival(seller, 100s) == 50s);
+  }
+}
+
+TEST_CASE("a booking that has begun can only grow longer") {
+  Script seller = seller_with_booking();
+  seller.wait(110s);
+  seller.tell(kHolder, hold_of(2, 100s, 20s));
+  CHECK(seller.take<Availability>().at(0).refusal == Cause::kInUse);
+  seller.tell(kHolder, hold_of(3, 100s, 80s));
+  seller.tell(kHolder, Confirm{kBooking, 3});
+  CHECK(delay_for_rival(seller, 110s) == 70s);
+}
+
+TEST_CASE("the bill of an unused booking is repeated until it is settled") {
+  Script seller = seller_with_booking();
+  seller.wait(161s);
+  const auto bills = seller.take<Booked>();
+  REQUIRE(bills.size() >= 2);
+  CHECK(bills.back().billable == 50s);
+  seller.tell(kHolder, SettleBooking{kBooking, Money::from_credits(50)});
+  seller.wait(60s);
+  CHECK(seller.take<Booked>().empty());
+  CHECK(seller.recorded<Receivable>().back().billed == Money::from_credits(50));
+}
+
+}  // namespace gridmarket::testing
