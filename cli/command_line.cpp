@@ -3,6 +3,9 @@
 #include <fmt/core.h>
 #include <CLI/CLI.hpp>
 
+#include <cerrno>
+#include <system_error>
+
 #include "market/input_error.hpp"
 
 namespace gridmarket::cli {
@@ -120,7 +123,11 @@ int dispatch(const std::vector<Command>& commands, int argc, char** argv) {
 
 int run_command_line(const std::vector<Command>& commands, int argc, char** argv) {
   try {
-    return dispatch(commands, argc, argv);
+    const int code = dispatch(commands, argc, argv);
+    if (std::fflush(stdout) != 0) {
+      throw std::system_error(errno, std::generic_category(), "cannot write to standard output");
+    }
+    return code;
   } catch (const InputError& error) {
     fmt::print(stderr, "gridmarket: {}\n", error.what());
     return kBadInput;

@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 #include <muParser.h>
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 
@@ -33,8 +34,9 @@ class FormulaPricing final : public Pricing {
   FormulaPricing& operator=(const FormulaPricing&) = delete;
 
   double price(const PriceInputs& inputs) override {
-    values_ = {inputs.base.credits(), inputs.load, inputs.waiting, to_seconds(inputs.time),
-               inputs.previous.credits()};
+    // Simulated resources register, with a price, before the clock reaches 0.
+    const double time = std::max(0.0, to_seconds(inputs.time));
+    values_ = {inputs.base.credits(), inputs.load, inputs.waiting, time, inputs.previous.credits()};
     const double price = parser_.Eval();
     if (!std::isfinite(price)) {
       throw InputError(

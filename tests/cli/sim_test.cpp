@@ -32,6 +32,26 @@ TEST_CASE("sim prints its measures, and writes nothing unless asked") {
   CHECK(std::distance(std::filesystem::directory_iterator(folder.path()), {}) == 2);
 }
 
+TEST_CASE("sim fails when its measures cannot be written") {
+  const Scratch folder;
+  write_one_task(folder);
+  const std::string binary = gridmarket_command({}).front();
+  const Exit exit =
+      Process({"/bin/sh", "-c", R"("$0" sim one.toml --json >/dev/full)", binary}, folder.path())
+          .wait();
+  CHECK(exit.code == 1);
+  CHECK(exit.err.find("No space left") != std::string::npos);
+}
+
+TEST_CASE("a formula never sees a time before 0") {
+  const Scratch folder;
+  write_one_task(folder);
+  const Exit exit = run_gridmarket(
+      {"sim", "one.toml", "--json", "--set", "market.pricing=price + sqrt(time)"}, folder.path());
+  REQUIRE(exit.code == 0);
+  CHECK(nlohmann::json::parse(exit.out)["revenue"] == 150);
+}
+
 TEST_CASE("the resolved scenario in sim's folder gives the same files again") {
   const Scratch folder;
   const Exit first = run_gridmarket({"sim", source_path("examples/dirssg.toml"), "--seed", "5",
