@@ -48,5 +48,5 @@ set(CPACK_DEBIAN_LIBRARY_PACKAGE_SECTION libdevel)
 set(CPACK_DEBIAN_LIBRARY_DESCRIPTION "The simulator as a C++ library, for policies of your own.")
 string(JOIN ", " CPACK_DEBIAN_LIBRARY_PACKAGE_DEPENDS
   libarchive-dev libboost-dev libcaf-dev libcereal-dev libcsv-dev libfmt-dev libmuparser-dev
-  libpcg-cpp-dev libpugixml-dev libtomlplusplus-dev nlohmann-json3-dev robin-map-dev)
+  libpcg-cpp-dev libpugixml-dev libtomlplusplus-dev nlohmann-json3-dev robin-map-dev zlib1g-dev)
 include(CPack)

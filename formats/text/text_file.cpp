@@ -3,6 +3,7 @@
 #include <archive.h>
 #include <archive_entry.h>
 #include <fmt/format.h>
+#include <zlib.h>
 
 #include <algorithm>
 
@@ -12,6 +13,22 @@ namespace {
 constexpr std::size_t kTextBlock = std::size_t{64} << 10;
 constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 
+/// libarchive skips gzip's checksum, so a flipped bit would pass as other numbers.
+bool gzip_is_corrupt(const std::filesystem::path& file, std::size_t largest) {
+  const std::unique_ptr<gzFile_s, int (*)(gzFile)> packed(gzopen(file.c_str(), "rbe"), gzclose);
+  if (!packed || gzdirect(packed.get()) != 0) {
+    return false;
+  }
+  std::string block(kTextBlock, '\0');
+  std::size_t unpacked = 0;
+  while (unpacked <= largest && gzread(packed.get(), block.data(), kTextBlock) > 0) {
+    unpacked += kTextBlock;
+  }
+  int status = Z_OK;
+  gzerror(packed.get(), &status);
+  return status == Z_DATA_ERROR;
+}
+
 }  // namespace
 
 TextFile::TextFile(const std::filesystem::path& file, std::size_t largest)
@@ -19,6 +36,10 @@ TextFile::TextFile(const std::filesystem::path& file, std::size_t largest)
   std::error_code error;
   if (std::filesystem::is_directory(file, error) || error || file.empty()) {
     throw InputError(error ? error.message() : "this is a folder, not a file").at(name_);
+  }
+  // A pipe can be read only once.
+  if (std::filesystem::is_regular_file(file, error) && gzip_is_corrupt(file, largest)) {
+    throw InputError("the archive is damaged: it fails gzip's check").at(name_);
   }
   for (const auto support : {archive_read_support_filter_gzip, archive_read_support_filter_bzip2,
                              archive_read_support_filter_xz, archive_read_support_filter_zstd,

@@ -48,6 +48,17 @@ TEST_CASE("a compressed file is read whole, or refused wherever it is cut") {
   }
 }
 
+TEST_CASE("a gzip file whose text does not match its checksum is refused") {
+  const testing::Scratch folder;
+  folder.write("text", "one\ntwo\n");
+  REQUIRE(testing::Process({"/bin/gzip", "text"}, folder.path()).wait().code == 0);
+  std::string packed = testing::read_file(folder / "text.gz");
+  // The file ends with four bytes of checksum and four of length.
+  packed[packed.size() - 8] ^= 1;
+  const auto flipped = folder.write("flipped.gz", packed);
+  testing::check_refusal("flipped.gz: the archive is damaged", [&] { lines_in(flipped); });
+}
+
 TEST_CASE("a file that is absent, too large or not text is refused") {
   const testing::Scratch folder;
   const auto wide = folder.write("wide", "a\n" + std::string(kLongestLine + 1, 'x'));
