@@ -26,6 +26,9 @@ void check_order(Order& order) {
   try {
     for (std::string& output : order.outputs) {
       output = confined(output).string();
+      if (output.empty()) {
+        throw InputError("name a file or folder inside the job's folder, not that folder itself");
+      }
     }
   } catch (const InputError& error) {
     throw error.at("--output");

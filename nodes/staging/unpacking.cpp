@@ -63,10 +63,10 @@ class TarReader {
 
  private:
   void extract(archive_entry* entry, const std::filesystem::path& name) {
-    check_wanted(name);
-    tally_.add(Bytes{archive_entry_size(entry)});
     const mode_t type =
         archive_entry_hardlink(entry) == nullptr ? archive_entry_filetype(entry) : 0;
+    check_wanted(name, type == AE_IFDIR);
+    tally_.add(Bytes{archive_entry_size(entry)});
     const char* target = archive_entry_symlink(entry);
     make_folders(name.parent_path());
     if (type == AE_IFDIR) {
@@ -81,8 +81,12 @@ class TarReader {
     }
   }
 
-  void check_wanted(const std::filesystem::path& name) const {
-    const auto covers = [&](const std::string& path) { return is_within(name, confined(path)); };
+  /// The folders that lead to a wanted path come with it.
+  void check_wanted(const std::filesystem::path& name, bool is_folder) const {
+    const auto covers = [&](const std::string& path) {
+      const std::filesystem::path wanted = confined(path);
+      return is_within(name, wanted) || (is_folder && is_within(wanted, name));
+    };
     if (how_.only && std::ranges::none_of(*how_.only, covers)) {
       throw InputError("this was not asked for");
     }

@@ -89,6 +89,17 @@ TEST_CASE("outputs come from failed jobs too, never replace a file, and must exi
   CHECK(node.job("2")["state"] == "failed");
 }
 
+TEST_CASE("an output may lie in a subfolder, but cannot be the job's whole folder") {
+  Grid grid;
+  const GridNode& node = grid.add("solo");
+  const Exit nested = node.run(
+      with_script({"run", "--output", "a/b/fit"}, "mkdir -p a/b; echo 1 >a/b/fit; touch a/other"));
+  CHECK(nested.code == 0);
+  CHECK(read_file(node.desk() / "a/b/fit") == "1\n");
+  CHECK_FALSE(exists(node.desk() / "a/other"));
+  CHECK(node.run({"run", "--output", ".", "--", "true"}).code == 2);
+}
+
 TEST_CASE("a command that cannot start earns nothing, and run says why") {
   Grid grid;
   const GridNode& seller = grid.add("seller");

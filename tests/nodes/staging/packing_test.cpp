@@ -119,6 +119,17 @@ TEST_CASE_FIXTURE(Depot, "an archive that breaks a rule leaves nothing behind") 
   CHECK_FALSE(exists(home / "outside"));
 }
 
+TEST_CASE_FIXTURE(Depot, "only a folder may stand on the way to a wanted path") {
+  const Unpacking how{.folder = to.path(), .only = {{"a/fit"}}};
+  write_tar(home / "file", {{"a"}});
+  CHECK_THROWS_AS(unpack_archive(home / "file", how), InputError);
+  write_tar(home / "sibling", {{"a", AE_IFDIR}, {"a/other"}});
+  CHECK_THROWS_AS(unpack_archive(home / "sibling", how), InputError);
+  write_tar(home / "wanted", {{"a", AE_IFDIR}, {"a/fit"}});
+  unpack_archive(home / "wanted", how);
+  CHECK(exists(to / "a/fit"));
+}
+
 TEST_CASE_FIXTURE(Depot, "a parcel that is cut short, too large or not asked for yields no file") {
   from.write("result", std::string(5000, 'x'));
   const ParcelId parcel = pack({"result"});
