@@ -39,7 +39,13 @@ const std::vector<const Listing*>& Desk::draw(Job& job, std::size_t count, Conte
   } else if (now > last_chance(job)) {
     drawn_.clear();
     keep_waiting(job, job.waits.cause, context);
-  } else if (!health_.empty()) {
+  } else if (!health_.empty() || !job.unfit.empty()) {
+    const auto unfit = [&](const Listing* seller) {
+      return std::ranges::count(job.unfit, seller->party) > 0;
+    };
+    if (!std::ranges::all_of(drawn_, unfit)) {
+      std::erase_if(drawn_, unfit);
+    }
     std::erase_if(drawn_, [&](const Listing* seller) { return shuns(seller->party, now); });
     if (drawn_.empty()) {
       docket.explain(job, because(Cause::kLost, "backing off from sellers that lost attempts"),
@@ -134,6 +140,12 @@ void Desk::miss_renewal(Party seller, Time now) {
 void Desk::learn(const Dispatch& dispatch, const Execution& execution, Time now) {
   const Party seller = dispatch.task.seller;
   const bool lost = execution.ending == Ending::kLost;
+  std::erase(dispatch.job.unfit, seller);
+  // A mistyped command says nothing of the seller's health, and must not hold up other jobs.
+  if (lost && execution.reason.cause == Cause::kNoMatch) {
+    dispatch.job.unfit.push_back(seller);
+    return;
+  }
   if (lost || health_.contains(seller)) {
     health_[seller].observe(lost ? HealthSign::kFailedAttempt : HealthSign::kSuccess, now);
   }

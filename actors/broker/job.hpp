@@ -46,6 +46,8 @@ class Job {
 
   /// Why its tasks wait, as last recorded. kCancelled is final.
   Reason waits;
+  /// Sellers that could not execute its program. They get its tasks only where no other would.
+  std::vector<Party> unfit;
 
  private:
   struct History {

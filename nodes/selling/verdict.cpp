@@ -3,6 +3,9 @@
 namespace gridmarket::nodes {
 namespace {
 
+/// The code of a job whose program is absent or cannot be executed, on a machine that is sound.
+constexpr int kNoSuchCommand = 127;
+
 std::pair<Ending, Reason> verdict_on(const JobEnd& end, Cause limit_cause) {
   switch (end.ending) {
     case JobEnding::exited:
@@ -13,6 +16,8 @@ std::pair<Ending, Reason> verdict_on(const JobEnd& end, Cause limit_cause) {
     case JobEnding::stopped:
       return {Ending::kCancelled, {Cause::kCancelled}};
     case JobEnding::not_started:
+      return {Ending::kLost,
+              because(end.code == kNoSuchCommand ? Cause::kNoMatch : Cause::kLost, end.cause)};
     case JobEnding::lost:
       return {Ending::kLost, because(Cause::kLost, end.cause)};
     default:

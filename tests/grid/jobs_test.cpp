@@ -111,6 +111,15 @@ TEST_CASE("a command that cannot start earns nothing, and run says why") {
   CHECK(seller.json({"ledger"}).empty());
 }
 
+TEST_CASE("a mistyped command fails without a back-off from its seller") {
+  Grid grid;
+  const GridNode& node = grid.add("solo");
+  const Exit exit = node.run({"submit", "--array", "1-5", "--wait", "--", "no-such-program"});
+  CHECK(exit.code == 1);
+  CHECK_FALSE(mentions(exit.err, "backing off"));
+  CHECK(node.job("1.5")["attempts"] == 4);
+}
+
 TEST_CASE("Ctrl-C cancels a run, and ends a tree that ignores SIGTERM") {
   Grid grid;
   const GridNode& seller = grid.add("seller");

@@ -78,6 +78,7 @@ TEST_CASE("a job that cannot start says why, and the next one runs" * needs_sand
   const JobEnd end = trial.run(job);
   CHECK(end.ending == JobEnding::not_started);
   CHECK(end.ran == 0s);
+  CHECK((end.code == 127) == end.cause.starts_with("cannot run"));
   CHECK_MESSAGE(end.cause.find(cause) != std::string::npos, end.cause);
   CHECK(trial.run(trial.job({"echo", "next"})).out.text == "next\n");
 }
