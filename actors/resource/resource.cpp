@@ -234,6 +234,7 @@ class Resource final : public Role {
 
   void on(const Drain& /*drain*/, Address /*owner*/, Context& context) {
     capacity_.draining = true;
+    idle_renewals_ = 0;
     noticeboard_.clear();
     leave_if_drained(context);
   }

@@ -55,6 +55,19 @@ TEST_CASE_FIXTURE(ScriptedSeller, "a resource that is not probed registers or qu
   CHECK(take<Register>().empty());
 }
 
+TEST_CASE_FIXTURE(ScriptedSeller, "a drain waits for running work, however long it idled before") {
+  serve(1);
+  wait(30s);
+  REQUIRE(offer(offer_of(2)) == Cause::kNone);
+  tell({kSeller}, Drain{});
+  wait(30s);
+  CHECK(recorded<Left>().empty());
+
+  tell({kSeller}, WorkEnded{{kBuyer, offer_of(2).attempt}, {.ending = Ending::kSucceeded}});
+  wait(30s);
+  CHECK(recorded<Left>().size() == 1);
+}
+
 TEST_CASE_FIXTURE(ScriptedSeller, "an offer that arrives after its fence does not run") {
   tell(broker_of(kBuyer), Settle{offer_of(1).attempt});
   CHECK(offer(offer_of(1)) != Cause::kNone);
