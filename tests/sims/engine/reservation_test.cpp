@@ -79,6 +79,19 @@ TEST_CASE("a reserved task starts on time, at full speed, on a busy resource") {
   }
 }
 
+TEST_CASE("a reservation is free if released before its start, and else paid for until then") {
+  Sketch sketch("metabroker");
+  sketch.add_resource(8, 1, 2);
+  add_booking(sketch, 0, 100, 50, 2).release = at(99);
+  add_booking(sketch, 0, 100, 50, 2).release = at(110);
+  add_booking(sketch, 0, 100, 50, 2);
+  const sims::Results results = sketch.run();
+  CHECK(results.reservations[0].parts[0].cost == Money{});
+  CHECK(results.reservations[1].parts[0].cost == credits(40));
+  CHECK(results.reservations[2].state == ReservationState::kExpired);
+  CHECK(results.revenue == credits(240));
+}
+
 TEST_CASE("a taken slot is refused with the earliest start, also where a guaranteed task has it") {
   Sketch sketch("dirssg");
   sketch.add_resource(1);
@@ -100,6 +113,37 @@ TEST_CASE("one made for as soon as possible moves up when work ends early") {
   add_booking(sketch, 5, -1, 20);
   const sims::Results results = sketch.run();
   CHECK(period_of(results.reservations[0]).start == results.tasks[0].period.end);
+}
+
+TEST_CASE("a booking across several resources is granted whole or not at all") {
+  Sketch sketch("metabroker", 50ms);
+  sketch.add_resource(4);
+  sketch.add_resource(4);
+  add_booking(sketch, 0, 100, 10, 3);
+  add_booking(sketch, 1, 100, 10, 6);
+  add_booking(sketch, 2, 100, 10, 5);
+  add_booking(sketch, 3, 200, 10, 9);
+  const auto reservations = sketch.run().reservations;
+  CHECK(reservations[1].state == ReservationState::kRefused);
+  CHECK(reservations[1].earliest == at(110));
+  CHECK(reservations[2].state == ReservationState::kExpired);
+  CHECK(reservations[2].parts.size() == 2);
+  CHECK(to_string(reservations[3].refusal) ==
+        "9 cores were asked for, and the resources that match have 8");
+}
+
+TEST_CASE("a start in the past and a bid beyond one's funds are refused, and hold nothing") {
+  Sketch sketch("metabroker");
+  sketch.add_resource(1);
+  sketch.scenario.users[0].funds = credits(100);
+  add_booking(sketch, 10, 5, 10);
+  add_booking(sketch, 11, 50, 10).request.bid = Price::from_credits(11);
+  add_booking(sketch, 12, 50, 100);
+  const auto reservations = sketch.run().reservations;
+  CHECK(to_string(reservations[0].refusal) == "its start is in the past");
+  CHECK(reservations[0].earliest == at(10));
+  CHECK(reservations[1].refusal.cause == Cause::kFunds);
+  CHECK(reservations[2].state == ReservationState::kExpired);
 }
 
 TEST_CASE(
