@@ -5,11 +5,6 @@
 
 namespace gridmarket {
 
-Money Ledger::total(Party peer) const {
-  const Money* total = find_in(totals_, peer);
-  return total != nullptr ? *total : Money{};
-}
-
 Money Ledger::held(Party peer) const {
   const auto hold = holds_.find(peer);
   return hold != holds_.end() ? hold->second : Money{};

@@ -6,6 +6,7 @@
 
 #include "market/ids.hpp"
 #include "market/money.hpp"
+#include "market/totals.hpp"
 
 namespace gridmarket {
 
@@ -15,7 +16,9 @@ class Ledger {
  public:
   explicit Ledger(Money default_limit) : default_limit_(default_limit) {}
 
-  Money total(Party peer) const;
+  Money total(Party peer) const { return totals_.of(peer); }
+  /// A hint that a payment is about to be entered.
+  [[gnu::always_inline]] void expect(Party peer) const { totals_.expect(peer); }
   /// For work that is agreed and not yet settled.
   Money held(Party peer) const;
 
@@ -41,7 +44,7 @@ class Ledger {
   };
   Terms& terms(Party peer);
 
-  IdMap<Party, Money> totals_;
+  Totals totals_;
   /// Only those that are not 0, which are few.
   boost::container::small_flat_map<Party, Money, 8> holds_;
   IdMap<Party, Terms> terms_;

@@ -122,6 +122,7 @@ class Broker final : public Role {
   }
 
   void on(const Result& result, Address seller, Context& context) {
+    desk_.purse.expect_bill(seller.party);
     const Dispatch* known = docket_.current(result.attempt, seller.party);
     if ((known != nullptr && known->accepted()) ||
         confirm(result.attempt, seller.party, result.price, true, context)) {

@@ -151,6 +151,7 @@ class Resource final : public Role {
   }
 
   void on(const WorkEnded& ended, Address /*host*/, Context& context) {
+    till_.expect_payment(ended.contract.buyer);
     Contract* contract = contracts_.find(ended.contract);
     if (contract != nullptr && contract->stage == Stage::kRunning) {
       running_cores_ -= contract->work.cores;

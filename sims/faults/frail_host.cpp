@@ -17,10 +17,13 @@ bool is_order(const Envelope& letter) {
          !std::holds_alternative<WorkEnded>(letter.message);
 }
 
-/// Far more than one role needs to deal with every task and party in one instant.
+/// Far more than one role needs to deal with every task and party in one instant, or with what
+/// a party sends as it thaws after a night.
 std::size_t most_steps_at_once(const Scenario& scenario) {
   constexpr std::size_t kStepsEach = 1000;
-  return kStepsEach * (scenario.tasks.size() + scenario.resources.size() + scenario.users.size());
+  constexpr std::size_t kAfterThaw = 50'000;
+  return kAfterThaw +
+         kStepsEach * (scenario.tasks.size() + scenario.resources.size() + scenario.users.size());
 }
 
 class FrailHost final : public Role, Context {

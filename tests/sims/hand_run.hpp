@@ -59,6 +59,7 @@ inline HandRun five_tasks() {
   run.results.messages = 60;
   run.results.decisions = 4;
   run.results.state_age = 10s;
+  run.results.harm = {.dropped_messages = 7, .lost_attempts = 2, .wasted_work = 45s};
   return run;
 }
 

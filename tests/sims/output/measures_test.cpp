@@ -50,6 +50,9 @@ TEST_CASE("every measure agrees with a hand calculation") {
       {"messages", 60},
       {"messages_per_task", 12},
       {"mean_state_age", 10.0 / 4},
+      {"lost_attempts", 2},
+      {"wasted_work", 45},
+      {"dropped_messages", 7},
   };
   CHECK(expected.size() == all_measures().size());
   check_measures(testing::five_tasks(), expected);

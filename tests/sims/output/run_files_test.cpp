@@ -29,7 +29,7 @@ TEST_CASE("a run's CSV files name its parties, and leave empty what never happen
         "5,b,unplaced,\"full, sorry\",,1,70.000,40.000,,,,0,0.000,0.000,\n");
   CHECK(text_of(write_prices) == "time,resource,load,price\n1.500,slow,0.250,1.250\n");
   CHECK(text_of(write_ledger) ==
-        "time,from,to,amount,task\n50.000,'=a,fast,200.000,1\n51.000,fast,market,0.001,\n");
+        "time,from,to,amount,task\n50.000,'=a,fast,200.000,1\n51.000,fast,meta-broker,0.001,\n");
 }
 
 }  // namespace gridmarket::sims
