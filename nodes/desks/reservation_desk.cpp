@@ -1,6 +1,7 @@
 // Makes, changes, releases and lists this node's reservations.
 #include <fmt/format.h>
 
+#include "market/input_error.hpp"
 #include "nodes/control/reservation_requests.hpp"
 #include "nodes/desks/desks.hpp"
 #include "nodes/identity/digest.hpp"
@@ -19,10 +20,22 @@ std::vector<ReservationRow> rows_of(const Node& node, const Reservation& reserva
   return rows;
 }
 
+/// A change has one amount, which must not be taken for cores if it was given in units.
+void check_change_of_amount(const Reservation& reservation, const ReserveRequest& request) {
+  const auto is_cores = [](const ReservedPart& part) { return part.item.empty(); };
+  if (request.cores && std::ranges::none_of(reservation.parts, is_cores)) {
+    throw InputError("--cores: the reservation has no cores, and a change cannot add them");
+  }
+  if (request.units && std::ranges::all_of(reservation.parts, is_cores)) {
+    throw InputError("--units: the reservation has no instrument, and a change cannot add one");
+  }
+}
+
 Message order_for(Node& node, const ReserveRequest& request, ReservationId id,
                   std::uint64_t ticket) {
   if (request.change) {
     check_holding(node, id);
+    check_change_of_amount(*node.holdings.find(id), request);
     return ChangeReservation{id,
                              ticket,
                              request.start,

@@ -30,6 +30,12 @@ TEST_CASE("three of seven microscopes are booked, and five more are offered the 
   CHECK(booked["units"] == 3);
   CHECK(booked["cost"] == 180);
 
+  const auto change = [&](const std::string& id, const char* option, const char* amount) {
+    return guest.run({"reserve", "--change", id, option, amount}).err;
+  };
+  CHECK(mentions(change(booked["id"], "--cores", "1"), "has no cores"));
+  CHECK(mentions(change(booked["id"], "--units", "8"), "does not have 8 units"));
+
   lab.stop(SIGKILL);
   lab.start();
   Exit five;
@@ -38,7 +44,8 @@ TEST_CASE("three of seven microscopes are booked, and five more are offered the 
   CHECK(five.out == "");
 
   // The only core is taken, so the units that were asked for with it stay free.
-  guest.ask({"reserve", "--for", "1m", "--at", at});
+  const std::string core = guest.ask({"reserve", "--for", "1m", "--at", at});
+  CHECK(mentions(change(core, "--units", "1"), "has no instrument"));
   CHECK(book("4", {"--cores", "1"}).code == 1);
   CHECK(book("4").code == 0);
   CHECK(book("1").code == 1);

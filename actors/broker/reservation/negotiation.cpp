@@ -243,14 +243,18 @@ Reason Negotiation::why_unusable(std::size_t want) const {
   if (std::ranges::none_of(candidates_, near)) {
     return because(Cause::kNoMatch, "no one resource has both the devices and the cores");
   }
-  Reason reason{Cause::kSellersDown};
+  Reason reason = because(Cause::kSellersDown, "a resource that it needs does not answer");
   Price cheapest = Price::unlimited();
   for (const Candidate& candidate : candidates_) {
     const Availability& opening = candidate.opening;
     if (candidate.want != want || opening.refusal == Cause::kSellersDown) {
       continue;
     }
-    if (opening.refusal != Cause::kNone) {
+    if (opening.refusal == Cause::kNoMatch) {
+      reason =
+          because(Cause::kNoMatch, fmt::format("its resource does not have {} {}", candidate.units,
+                                               candidate.item.empty() ? "cores" : "units"));
+    } else if (opening.refusal != Cause::kNone) {
       reason = {opening.refusal};
     } else if (opening.price > ceiling_) {
       cheapest = std::min(cheapest, opening.price);

@@ -86,7 +86,7 @@ void Portfolio::on(const ChangeReservation& change, Address /*host*/, Context& c
   } else if (reservation->state != ReservationState::kConfirmed) {
     obstacle = fmt::format("it is {}", to_string(reservation->state));
   } else if (change.units && reservation->parts.size() > 1) {
-    obstacle = "the cores of a reservation across several resources cannot change";
+    obstacle = "the cores and units of a reservation in several parts cannot change";
   }
   if (!obstacle.empty()) {
     reservation->answered = change.ticket;
