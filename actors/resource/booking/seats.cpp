@@ -12,6 +12,11 @@ constexpr Duration kLotPatience = 2s;
 /// The parts of one reservation come in separate messages, each shifted a little between clocks.
 constexpr Duration kPartsApart = 500ms;
 
+/// A task with no limit is booked to the horizon, so that others can get in line behind it.
+Duration booked_span(const Entry& task, const Demand& demand) {
+  return demand.open_ended() ? std::min(task.span, kBookingHorizon) : task.span;
+}
+
 }  // namespace
 
 std::optional<Award> Bookings::hold_lot(const Lot& lot, Party auctioneer, Time now) {
@@ -33,10 +38,10 @@ std::optional<Award> Bookings::hold_lot(const Lot& lot, Party auctioneer, Time n
 
   // The slot has room for its task to come at the last moment of the hold.
   const Duration patience = lease_ > Duration{} ? auction_window_ + kLotPatience : Duration{};
-  const Duration longest = capacity_.entry({}, demand, from).span + patience;
+  const Duration longest = booked_span(capacity_.entry({}, demand, from), demand) + patience;
   const Time start = cores.opening(from, longest, demand.cores, now);
   const Entry task = capacity_.entry({}, demand, start);
-  const Time end = std::max(start, from + patience) + task.span;
+  const Time end = std::max(start, from + patience) + booked_span(task, demand);
   if (end >= kNever || (task.promised && start + task.span > task.due)) {
     return std::nullopt;
   }
@@ -68,6 +73,9 @@ Seating Bookings::seating(ReservationId id, const Entry& task, bool open_ended, 
     seating.refusal = Cause::kBusy;
   } else if (open_ended && task.due != kNever) {
     seating.room = std::clamp(task.due - start, Duration{1}, seating.room);
+  } else if (open_ended && booking->is_lot()) {
+    // A lot ends with its task, and not the task with its lot.
+    seating.room = kForever;
   }
   return seating;
 }

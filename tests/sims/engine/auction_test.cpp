@@ -66,6 +66,22 @@ TEST_CASE("four bidders run in order of bid, the losers under reservations") {
   }
 }
 
+TEST_CASE("bidders with no estimate, deadline or time limit also run in order of bid") {
+  for (const char* preset : {"metabroker", "late-binding"}) {
+    CAPTURE(preset);
+    Sketch sketch = four_bidders(preset);
+    for (sims::TaskSpec& task : sketch.scenario.tasks) {
+      task.estimate = kForever;
+    }
+    const sims::Results results = sketch.run();
+    const Time first = results.tasks[1].period.start;
+    CHECK(results.tasks[3].period.start == first + 10s);
+    CHECK(results.tasks[2].period.start == first + 20s);
+    CHECK(results.tasks[0].period.start == first + 30s);
+    CHECK(earned_by(sketch, results, "r0") == credits(200));
+  }
+}
+
 TEST_CASE("under first-price each pays its bid, and the seller keeps the posted price") {
   const Sketch sketch = four_bidders("metabroker");
   const sims::Results results = sketch.run();
