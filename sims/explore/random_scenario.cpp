@@ -42,7 +42,6 @@ class RandomScenario {
   void write_market() {
     dice_.open("[market]");
     const Rules rules = random_rules();
-    auctions_ = rules.auction != "none";
     for (const auto& [slot, value] : formats::kPresetSlots) {
       dice_.set_name(slot, rules.*value);
     }
@@ -64,10 +63,7 @@ class RandomScenario {
       }
       try {
         check_combination(rules);
-        // Batch binding is not explored yet.
-        if (rules.binding != "batch") {
-          return rules;
-        }
+        return rules;
       } catch (const InputError&) {
         continue;
       }
@@ -124,8 +120,7 @@ class RandomScenario {
     dice_.maybe(3, "cores", {"[1, 2]", "[1, 4]"});
     dice_.maybe(2, "slack", {"[1, 4]", "[3, 30]"});
     dice_.maybe(4, "estimate", {"[1, 3]", "[0.8, 1.5]"});
-    // An auction never places a task that has no estimate, deadline or seller's limit.
-    dice_.maybe(3, "open_ended", {auctions_ ? 0 : 0.3, auctions_ ? 0 : 1.0});
+    dice_.maybe(3, "open_ended", {0.3, 1.0});
     dice_.maybe(4, "bid", {"[1, 10]"});
     dice_.maybe(5, "worth", {"[1, 8]"});
     dice_.maybe(4, "cancelled", {0.2, 0.7});
@@ -180,7 +175,6 @@ class RandomScenario {
   int owners_ = dice_.one_in(3) ? dice_.between(1, std::min(resources_, users_)) : 0;
   bool faulty_ = !dice_.one_in(6);
   bool gossips_ = false;
-  bool auctions_ = false;
 };
 
 }  // namespace
