@@ -108,6 +108,10 @@ class Simulation {
   void tell_brokers_to_abandon() {
     if (world_.auditor) {
       world_.auditor->check_standstill();
+      // By now the auditor excuses no job that it has heard of.
+      if (std::exchange(stood_still_, true) && !world_.recorder.all_ended()) {
+        throw std::runtime_error("a promise is broken: an order was taken, and is on no record");
+      }
     }
     for (std::size_t place = 0; place < world_.scenario.users.size(); ++place) {
       const Party user = world_.scenario.user_party(place);
@@ -119,6 +123,7 @@ class Simulation {
   std::vector<std::unique_ptr<Seat>> seats_;
   Time next_review_;
   bool abandoned_ = false;
+  bool stood_still_ = false;
 };
 
 Results run_directly(Simulation& simulation) {

@@ -59,7 +59,7 @@ class PaysTwice : public Wrapped {
   std::map<TaskId, Paid> paid_;
 };
 
-/// Takes a result of any attempt for that of the current one.
+/// Takes a result or a renewal of any attempt for that of the current one.
 class IgnoresAttemptNumber : public Wrapped {
   void record(Fact&& fact) override {
     if (const auto* task = std::get_if<TaskChanged>(&fact)) {
@@ -69,11 +69,19 @@ class IgnoresAttemptNumber : public Wrapped {
   }
   void receive(const Message& message, Address from, Context& context) override {
     Message renumbered = message;
-    if (auto* result = std::get_if<Result>(&renumbered);
-        result != nullptr && current_.contains(result->attempt.task)) {
-      result->attempt = current_.at(result->attempt.task);
+    if (auto* result = std::get_if<Result>(&renumbered)) {
+      renumber(result->attempt);
+    } else if (auto* renew = std::get_if<Renew>(&renumbered)) {
+      for (Lease& lease : renew->leases) {
+        renumber(lease.attempt);
+      }
     }
     Wrapped::receive(renumbered, from, context);
+  }
+  void renumber(Attempt& attempt) const {
+    if (const auto current = current_.find(attempt.task); current != current_.end()) {
+      attempt = current->second;
+    }
   }
 
   std::map<TaskId, Attempt> current_;
@@ -160,19 +168,19 @@ TEST_CASE("planted: paying twice") {
   check_caught<PaysTwice>(RoleKind::kBroker, "is paid for twice");
 }
 
-TEST_CASE("planted: ignoring the attempt number" * doctest::skip()) {
+TEST_CASE("planted: ignoring the attempt number") {
   check_caught<IgnoresAttemptNumber>(RoleKind::kBroker, "a promise is broken");
 }
 
-TEST_CASE("planted: sending before recording" * doctest::skip()) {
-  check_caught<SendsBeforeRecording>(RoleKind::kBroker, "a promise is broken");
+TEST_CASE("planted: sending before recording") {
+  check_caught<SendsBeforeRecording>(RoleKind::kBroker, "is on no record");
 }
 
 TEST_CASE("planted: forgetting the books at a restart") {
   check_caught<ForgetsAtRestart<Payable>>(RoleKind::kBroker, "a promise is broken");
 }
 
-TEST_CASE("planted: forgetting the members at a restart" * doctest::skip()) {
+TEST_CASE("planted: forgetting the members at a restart") {
   check_caught<ForgetsAtRestart<PeerChanged>>(RoleKind::kInformationServer, "as unmatched");
 }
 
