@@ -2,6 +2,7 @@
 
 #include <fmt/chrono.h>
 
+#include <cctype>
 #include <ctime>
 #include <optional>
 
@@ -11,6 +12,19 @@
 namespace gridmarket::cli {
 namespace {
 
+/// Reads the ".250" after the seconds, if `rest` starts with one.
+Duration read_fraction(const char*& rest) {
+  Duration fraction{};
+  if (rest[0] == '.' && std::isdigit(static_cast<unsigned char>(rest[1])) != 0) {
+    Duration place = 1s;
+    for (++rest; std::isdigit(static_cast<unsigned char>(*rest)) != 0; ++rest) {
+      place /= 10;
+      fraction += (*rest - '0') * place;
+    }
+  }
+  return fraction;
+}
+
 std::optional<Time> read_iso_moment(const std::string& text) {
   for (const char* layout : {"%Y-%m-%dT%H:%M:%S", "%Y-%m-%dT%H:%M", "%Y-%m-%d"}) {
     std::tm parts{.tm_isdst = -1};
@@ -19,6 +33,8 @@ std::optional<Time> read_iso_moment(const std::string& text) {
       continue;
     }
     const int day = parts.tm_mday;
+    const bool has_seconds = std::string_view(layout).ends_with("%S");
+    const Duration fraction = has_seconds ? read_fraction(rest) : Duration{};
     const bool local = *rest == '\0';
     if (rest = local ? rest : strptime(rest, "%z", &parts); rest == nullptr || *rest != '\0') {
       return std::nullopt;
@@ -26,7 +42,7 @@ std::optional<Time> read_iso_moment(const std::string& text) {
     const long offset = parts.tm_gmtoff;
     const std::chrono::seconds seconds(local ? std::mktime(&parts) : timegm(&parts) - offset);
     // Both carry the 31st of a short month over into the next.
-    return parts.tm_mday == day ? std::optional(Time{seconds}) : std::nullopt;
+    return parts.tm_mday == day ? std::optional(Time{seconds + fraction}) : std::nullopt;
   }
   return std::nullopt;
 }
