@@ -44,7 +44,7 @@ class Broker final : public Role {
     }
   }
 
-  const void* annex() const override { return binding_.get(); }
+  const void* annex() const override { return desk_.selection.get(); }
 
   void on(const Publish& publish, Address /*server*/, Context& context) {
     if (std::exchange(desk_.directory, publish.directory) != publish.directory) {

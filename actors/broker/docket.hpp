@@ -43,7 +43,11 @@ struct Dispatch {
 /// The finished and the cannot-do are recorded and forgotten, so memory follows the open work.
 class Docket {
  public:
-  Docket(Party party, Purse& purse) : party_(party), purse_(purse) {}
+  Docket(Party party, Purse& purse) : party_(party), purse_(purse) {
+    // Now, so that they lie in the role's annex.
+    jobs_.reserve(12);
+    dispatched_.reserve(12);
+  }
 
   void recall(const Submitted& fact);
   void recall(const JobWaits& fact);

@@ -29,7 +29,10 @@ struct Contract {
 
 class Contracts {
  public:
-  Contracts(Till& till, Duration lease) : till_(till), remembers_(lease > Duration{}) {}
+  Contracts(Till& till, Duration lease) : till_(till), remembers_(lease > Duration{}) {
+    // Now, so that it lies in the role's annex.
+    contracts_.reserve(6);
+  }
 
   void recall(const ContractOpened& fact);
   void recall(const ContractEnded& fact);

@@ -88,9 +88,18 @@ class Resource final : public Role {
     const Verdict verdict =
         closed == Cause::kNone ? capacity_.judge(task, now) : Verdict{kNever, closed};
     const Time finish = std::min(verdict.finish + capacity_.listing->latency, kNever);
-    context.send(broker, Quote{inquiry.job, inquiry.round, capacity_.price_for(broker.party),
-                               capacity_.load(), finish, verdict.refusal, capacity_.power(),
-                               capacity_.backlog.at(now)});
+    // Filled in place: copying what has only just been written stalls the processor.
+    Message message{std::in_place_type<Quote>};
+    auto& answer = std::get<Quote>(message);
+    answer.job = inquiry.job;
+    answer.round = inquiry.round;
+    answer.price = capacity_.price_for(broker.party);
+    answer.load = capacity_.load();
+    answer.finish = finish;
+    answer.refusal = verdict.refusal;
+    answer.power = capacity_.power();
+    answer.backlog = capacity_.backlog.at(now);
+    context.send(broker, std::move(message));
   }
 
   void on(const Advert& advert, Address broker, Context& context) {

@@ -20,7 +20,9 @@ class SpaceShared final : public Schedule {
     bool backfills;
   };
 
-  SpaceShared(int cores, Discipline discipline) : Schedule(cores), discipline_(discipline) {}
+  SpaceShared(int cores, Discipline discipline) : Schedule(cores), discipline_(discipline) {
+    running_.reserve(std::min(cores, 6));
+  }
 
   std::optional<Period> forecast(const Entry& task, Time now) override;
   void add(const Entry& task, Time now) override;

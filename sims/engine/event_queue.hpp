@@ -66,8 +66,9 @@ class EventQueue {
     Time time;
     std::uint64_t order = 0;
 
+    /// Without a branch, which the heap would mispredict at every level.
     bool operator<(const Stamp& other) const {
-      return time < other.time || (time == other.time && order < other.order);
+      return time - Duration{order < other.order ? 1 : 0} < other.time;
     }
   };
 

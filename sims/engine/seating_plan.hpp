@@ -23,7 +23,7 @@ class SeatingPlan {
   [[gnu::always_inline]] void warm(Address address) const { fetch<1, 5, 2>(place_of(address)); }
   /// Fetches what it needs to act.
   [[gnu::always_inline]] void warm_fully(Address address) const {
-    fetch<4, 28, 7>(place_of(address));
+    fetch<4, 32, 22>(place_of(address));
   }
 
  private:
