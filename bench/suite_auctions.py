@@ -1,14 +1,7 @@
-"""Auctions, the calendar, and whole markets under batch binding."""
+"""Whole markets under batch binding, and backfilling on a real log."""
 import json
-import subprocess
 
-from harness import GRIDMARKET, ROOT, TRACES, benchmark, build, row, time_once
-
-
-@benchmark
-def auctions():
-    """Each auction and the calendar, at 10,000 and 100,000."""
-    subprocess.run([build("bench_auctions")], check=False)
+from harness import GRIDMARKET, ROOT, TRACES, benchmark, row, time_once
 
 
 @benchmark
