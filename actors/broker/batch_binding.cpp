@@ -115,6 +115,7 @@ class BatchBinding final : public Binding {
   };
 
   /// The bid for one task.
+  // NOLINTNEXTLINE(bugprone-exception-escape): moving a small_vector allocates nothing
   struct Tender {
     Bid bid;
     boost::container::small_vector<Venue, 2> venues;

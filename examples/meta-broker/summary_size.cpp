@@ -36,6 +36,7 @@ int main() {
     std::vector<Attributes> machines;
     std::vector<SummarizedResource> resources;
     machines.reserve(count);
+    resources.reserve(count);
     for (int number = 0; number < count; ++number) {
       resources.push_back({&machines.emplace_back(random_machine(number, random)), 4, 2});
     }

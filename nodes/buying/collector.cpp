@@ -171,7 +171,8 @@ void Collector::deliver(const Attempt& attempt) {
 }
 
 void Collector::forget(const Attempt& attempt) {
-  for (const ParcelId parcel : find(attempt).value().awaited) {
+  const auto awaited = find(attempt).value().awaited;
+  for (const ParcelId parcel : awaited) {
     if (parcel.owner != premises_.self) {
       depot_.courier().cancel(parcel);
       depot_.store().remove(parcel);

@@ -34,6 +34,8 @@ constexpr Duration kRestAfterFailedAccept = 1s;
 
 /// One connection, which carries one request.
 struct WebVisit {
+  explicit WebVisit(boost::asio::ip::tcp::socket accepted) : socket(std::move(accepted)) {}
+
   boost::asio::ip::tcp::socket socket;
   boost::beast::flat_buffer buffer{kLargestWebRequest};
   http::request_parser<http::empty_body> parser{};
@@ -85,7 +87,7 @@ struct WebServer::Loop {
       }
       fcntl(socket.native_handle(), F_SETFD, FD_CLOEXEC);
       make_room();
-      read(std::shared_ptr<WebVisit>(new WebVisit{std::move(socket)}));
+      read(std::make_shared<WebVisit>(std::move(socket)));
       accept();
     });
   }

@@ -236,7 +236,7 @@ class SlurmExecutor final : public Executor {
       if (listed != found.end() && listed->entry.is_running()) {
         allocation = {listed->shape, this_instant(), State::open, this_instant()};
         Tenant& tenant = tenants_[id];
-        tenant.thread = std::jthread([this, id = id, &tenant] { occupy(id, tenant); });
+        tenant.thread = std::jthread([this, own = id, &tenant] { occupy(own, tenant); });
       } else if (listed == found.end() || !listed->entry.will_start()) {
         fail(allocation, fmt::format("Slurm's job {} is {}", static_cast<std::uint64_t>(id),
                                      listed == found.end() ? "gone" : listed->entry.standing()));

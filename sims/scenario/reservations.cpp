@@ -15,6 +15,7 @@ std::size_t user_named(const Scenario& scenario, const std::string& name) {
   const auto user = std::ranges::find(scenario.users, name, &UserSpec::name);
   if (user == scenario.users.end()) {
     std::vector<std::string_view> names;
+    names.reserve(scenario.users.size());
     for (const UserSpec& known : scenario.users) {
       names.push_back(known.name);
     }

@@ -108,7 +108,7 @@ void Portfolio::on(const ChangeReservation& change, Address /*host*/, Context& c
     supplies.push_back({request.wants.size(), part.seller, part.item, units});
     request.wants.push_back({units});
   }
-  negotiate(std::move(request), supplies, context);
+  negotiate(request, supplies, context);
 }
 
 void Portfolio::on(const ReleaseReservation& release, Address /*host*/, Context& context) {
@@ -204,11 +204,11 @@ void Portfolio::search(ReservationRequest request, Context& context) {
   if (refusal.cause != Cause::kNone) {
     answer(reservation, request.ticket, std::move(refusal), kNever, context);
   } else {
-    negotiate(std::move(request), supplies, context);
+    negotiate(request, supplies, context);
   }
 }
 
-void Portfolio::negotiate(ReservationRequest request, const std::vector<Supply>& supplies,
+void Portfolio::negotiate(const ReservationRequest& request, const std::vector<Supply>& supplies,
                           Context& context) {
   const ReservationId id = request.id;
   Reservation& reservation = *edit(id);
@@ -219,8 +219,7 @@ void Portfolio::negotiate(ReservationRequest request, const std::vector<Supply>&
   const std::uint32_t revision = reservation.revision;
   reservation.revision += Negotiation::kMostRounds;
   record(reservation, context);
-  negotiations_.try_emplace(id, desk_, std::move(request), supplies, revision)
-      .first->second.begin(context);
+  negotiations_.try_emplace(id, desk_, request, supplies, revision).first->second.begin(context);
 }
 
 /// Takes the step that the negotiation has come to.

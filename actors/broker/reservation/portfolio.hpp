@@ -32,7 +32,8 @@ class Portfolio {
  private:
   Reservation* edit(ReservationId id);
   void search(ReservationRequest request, Context& context);
-  void negotiate(ReservationRequest request, const std::vector<Supply>& supplies, Context& context);
+  void negotiate(const ReservationRequest& request, const std::vector<Supply>& supplies,
+                 Context& context);
   void follow(ReservationId id, Context& context);
   Reason unaffordable(const Reservation& reservation, const Negotiation& negotiation) const;
   void answer(Reservation& reservation, std::uint64_t ticket, Reason refusal, Time earliest,

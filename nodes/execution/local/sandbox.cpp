@@ -116,6 +116,7 @@ Sandbox::Sandbox(const SandboxSettings& settings, const path& cgroups,
   process_.emplace(command, descriptors, std::vector<std::string>{});
 }
 
+// NOLINTNEXTLINE(bugprone-exception-escape): a sandbox that cannot be ended must end the node
 Sandbox::~Sandbox() {
   conduit_->hang_up();
   process_->end_by(this_instant() + kRunnerFarewell);

@@ -32,6 +32,7 @@ Sketch four_bidders(std::string_view preset, Duration latency = {}) {
 
 std::vector<double> prices_paid(const sims::Results& results) {
   std::vector<double> prices;
+  prices.reserve(results.tasks.size());
   for (const sims::TaskResult& task : results.tasks) {
     prices.push_back(task.price.credits());
   }
