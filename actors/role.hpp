@@ -1,7 +1,7 @@
 // A role is a state machine, and its Context is all that it knows of where it runs.
 #pragma once
 
-#include "market/random.hpp"
+#include "market/values/random.hpp"
 #include "protocols/fact.hpp"
 #include "protocols/message.hpp"
 

@@ -7,8 +7,8 @@
 #include <functional>
 
 #include "market/auction.hpp"
-#include "market/random.hpp"
 #include "market/scheduling/calendar.hpp"
+#include "market/values/random.hpp"
 
 namespace {
 

@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-#include "market/money.hpp"
+#include "market/values/money.hpp"
 
 namespace gridmarket::formats {
 

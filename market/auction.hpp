@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "market/money.hpp"
+#include "market/values/money.hpp"
 
 namespace gridmarket {
 

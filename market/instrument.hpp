@@ -4,7 +4,7 @@
 #include <string>
 
 #include "market/matching/attributes.hpp"
-#include "market/money.hpp"
+#include "market/values/money.hpp"
 
 namespace gridmarket {
 

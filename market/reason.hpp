@@ -5,7 +5,7 @@
 #include <memory>
 #include <string>
 
-#include "market/fields.hpp"
+#include "market/values/fields.hpp"
 
 namespace gridmarket {
 

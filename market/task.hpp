@@ -6,11 +6,11 @@
 #include <string_view>
 #include <vector>
 
-#include "market/bytes.hpp"
-#include "market/ids.hpp"
 #include "market/matching/requirement.hpp"
-#include "market/money.hpp"
-#include "market/time.hpp"
+#include "market/values/bytes.hpp"
+#include "market/values/ids.hpp"
+#include "market/values/money.hpp"
+#include "market/values/time.hpp"
 
 namespace gridmarket {
 

@@ -8,8 +8,8 @@
 
 #include "formats/settings/setting.hpp"
 #include "market/matching/attributes.hpp"
-#include "market/money.hpp"
 #include "market/rules.hpp"
+#include "market/values/money.hpp"
 #include "nodes/execution/slurm_executor.hpp"
 #include "nodes/network/endpoint.hpp"
 #include "nodes/selling/instruments.hpp"

@@ -1,7 +1,7 @@
 // Where a message goes: one role of one party.
 #pragma once
 
-#include "market/ids.hpp"
+#include "market/values/ids.hpp"
 
 namespace gridmarket {
 

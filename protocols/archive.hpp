@@ -19,7 +19,7 @@
 #include <variant>
 #include <vector>
 
-#include "market/time.hpp"
+#include "market/values/time.hpp"
 
 namespace gridmarket {
 

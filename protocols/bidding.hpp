@@ -2,7 +2,7 @@
 // awards them, and the broker's Offer takes up the award.
 #pragma once
 
-#include "market/power.hpp"
+#include "market/values/power.hpp"
 #include "protocols/reservation.hpp"
 
 namespace gridmarket {

@@ -3,8 +3,8 @@
 
 #include <memory>
 
-#include "market/directory.hpp"
-#include "market/power.hpp"
+#include "market/sellers/directory.hpp"
+#include "market/values/power.hpp"
 
 namespace gridmarket {
 

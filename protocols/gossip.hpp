@@ -4,8 +4,8 @@
 #include <memory>
 #include <vector>
 
-#include "market/listing.hpp"
-#include "market/power.hpp"
+#include "market/sellers/listing.hpp"
+#include "market/values/power.hpp"
 
 namespace gridmarket {
 

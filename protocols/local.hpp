@@ -1,7 +1,7 @@
 // The messages that stay within one party: between its own roles, or from its host.
 #pragma once
 
-#include "market/listing.hpp"
+#include "market/sellers/listing.hpp"
 #include "protocols/trade.hpp"
 
 namespace gridmarket {

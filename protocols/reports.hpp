@@ -3,10 +3,10 @@
 
 #include <vector>
 
-#include "market/ids.hpp"
-#include "market/money.hpp"
-#include "market/power.hpp"
-#include "market/time.hpp"
+#include "market/values/ids.hpp"
+#include "market/values/money.hpp"
+#include "market/values/power.hpp"
+#include "market/values/time.hpp"
 
 namespace gridmarket {
 

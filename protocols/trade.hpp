@@ -3,9 +3,9 @@
 
 #include <vector>
 
-#include "market/power.hpp"
 #include "market/reason.hpp"
 #include "market/task.hpp"
+#include "market/values/power.hpp"
 
 namespace gridmarket {
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "market/colony.hpp"
+#include "market/policies/colony.hpp"
 
 namespace gridmarket {
 namespace {

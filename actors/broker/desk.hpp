@@ -3,8 +3,8 @@
 
 #include "actors/broker/docket.hpp"
 #include "actors/broker/matching.hpp"
-#include "market/health.hpp"
-#include "market/want_of_money.hpp"
+#include "market/books/want_of_money.hpp"
+#include "market/sellers/health.hpp"
 
 namespace gridmarket {
 

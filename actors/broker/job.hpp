@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "market/listing.hpp"
+#include "market/sellers/listing.hpp"
 #include "protocols/fact.hpp"
 
 namespace gridmarket {

@@ -1,7 +1,7 @@
 #include "actors/broker/matching.hpp"
 
-#include "market/directory.hpp"
 #include "market/matching/matchmaker.hpp"
+#include "market/sellers/directory.hpp"
 
 namespace gridmarket {
 namespace {

@@ -4,7 +4,7 @@
 #include <set>
 
 #include "actors/roles.hpp"
-#include "market/ledger.hpp"
+#include "market/books/ledger.hpp"
 
 namespace gridmarket {
 

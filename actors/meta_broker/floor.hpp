@@ -3,9 +3,9 @@
 
 #include <set>
 
-#include "market/directory.hpp"
 #include "market/policies/selection.hpp"
-#include "market/summary.hpp"
+#include "market/sellers/directory.hpp"
+#include "market/sellers/summary.hpp"
 #include "protocols/bidding.hpp"
 
 namespace gridmarket {

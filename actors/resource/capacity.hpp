@@ -2,9 +2,9 @@
 #pragma once
 
 #include "actors/resource/gauge.hpp"
-#include "market/backlog.hpp"
+#include "market/books/tariff.hpp"
 #include "market/catalogue.hpp"
-#include "market/tariff.hpp"
+#include "market/scheduling/backlog.hpp"
 
 namespace gridmarket {
 

@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "market/listing.hpp"
+#include "market/sellers/listing.hpp"
 #include "protocols/reports.hpp"
 
 namespace gridmarket {

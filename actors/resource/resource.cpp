@@ -7,7 +7,7 @@
 #include "actors/resource/noticeboard.hpp"
 #include "actors/resource/registration.hpp"
 #include "actors/resource/reporter.hpp"
-#include "market/want_of_money.hpp"
+#include "market/books/want_of_money.hpp"
 
 namespace gridmarket {
 namespace {

@@ -3,8 +3,8 @@
 
 #include <array>
 
-#include "market/random.hpp"
-#include "market/summary.hpp"
+#include "market/sellers/summary.hpp"
+#include "market/values/random.hpp"
 #include "protocols/archive.hpp"
 
 namespace {

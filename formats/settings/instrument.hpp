@@ -2,7 +2,7 @@
 #pragma once
 
 #include "formats/settings/table.hpp"
-#include "market/listing.hpp"
+#include "market/sellers/listing.hpp"
 
 namespace gridmarket::formats {
 

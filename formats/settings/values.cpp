@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "market/matching/language/words.hpp"
-#include "market/units.hpp"
+#include "market/values/units.hpp"
 
 namespace gridmarket::formats {
 namespace {

@@ -8,7 +8,7 @@
 
 #include "market/input_error.hpp"
 #include "market/matching/language/words.hpp"
-#include "market/units.hpp"
+#include "market/values/units.hpp"
 
 namespace gridmarket::formats {
 namespace {

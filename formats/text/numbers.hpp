@@ -5,9 +5,9 @@
 #include <limits>
 #include <string_view>
 
-#include "market/bytes.hpp"
-#include "market/money.hpp"
-#include "market/time.hpp"
+#include "market/values/bytes.hpp"
+#include "market/values/money.hpp"
+#include "market/values/time.hpp"
 
 namespace gridmarket::formats {
 

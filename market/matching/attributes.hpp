@@ -6,9 +6,9 @@
 #include <string_view>
 #include <vector>
 
-#include "market/bytes.hpp"
 #include "market/matching/language/value.hpp"
-#include "market/units.hpp"
+#include "market/values/bytes.hpp"
+#include "market/values/units.hpp"
 
 namespace gridmarket {
 

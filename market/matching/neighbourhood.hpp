@@ -3,8 +3,8 @@
 
 #include <vector>
 
-#include "market/backlog.hpp"
-#include "market/directory.hpp"
+#include "market/scheduling/backlog.hpp"
+#include "market/sellers/directory.hpp"
 
 namespace gridmarket {
 

@@ -3,8 +3,8 @@
 
 #include <optional>
 
-#include "market/fields.hpp"
-#include "market/time.hpp"
+#include "market/values/fields.hpp"
+#include "market/values/time.hpp"
 
 namespace gridmarket {
 

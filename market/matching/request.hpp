@@ -8,7 +8,7 @@
 
 #include "market/matching/language/grammar.hpp"
 #include "market/matching/requirement.hpp"
-#include "market/time.hpp"
+#include "market/values/time.hpp"
 
 namespace gridmarket {
 

@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "market/colony.hpp"
+#include "market/policies/colony.hpp"
 
 namespace gridmarket {
 

@@ -5,9 +5,9 @@
 
 #include <vector>
 
-#include "market/ids.hpp"
-#include "market/power.hpp"
 #include "market/rules.hpp"
+#include "market/values/ids.hpp"
+#include "market/values/power.hpp"
 
 namespace gridmarket {
 

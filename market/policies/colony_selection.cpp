@@ -1,5 +1,5 @@
 // The ant colony as a selection: it plans batches, and ranks for a lone task by its trails.
-#include "market/colony.hpp"
+#include "market/policies/colony.hpp"
 #include "market/policies/selection.hpp"
 
 namespace gridmarket {

@@ -3,8 +3,8 @@
 
 #include <memory>
 
-#include "market/money.hpp"
 #include "market/rules.hpp"
+#include "market/values/money.hpp"
 
 namespace gridmarket {
 

@@ -3,10 +3,10 @@
 
 #include <memory>
 
-#include "market/listing.hpp"
-#include "market/power.hpp"
-#include "market/random.hpp"
 #include "market/rules.hpp"
+#include "market/sellers/listing.hpp"
+#include "market/values/power.hpp"
+#include "market/values/random.hpp"
 
 namespace gridmarket {
 

@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include "market/time.hpp"
+#include "market/values/time.hpp"
 
 namespace gridmarket {
 

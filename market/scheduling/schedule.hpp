@@ -5,10 +5,10 @@
 #include <optional>
 #include <vector>
 
-#include "market/ids.hpp"
-#include "market/money.hpp"
 #include "market/rules.hpp"
 #include "market/scheduling/calendar.hpp"
+#include "market/values/ids.hpp"
+#include "market/values/money.hpp"
 
 namespace gridmarket {
 

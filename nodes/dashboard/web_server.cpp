@@ -17,7 +17,7 @@
 #include <boost/beast/http/write.hpp>
 
 #include "market/input_error.hpp"
-#include "market/time.hpp"
+#include "market/values/time.hpp"
 
 namespace gridmarket::nodes {
 namespace {

@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <csignal>
 
-#include "market/units.hpp"
+#include "market/values/units.hpp"
 #include "nodes/execution/local/job_files.hpp"
 #include "nodes/execution/runner/conduit.hpp"
 

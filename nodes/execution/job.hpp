@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "market/bytes.hpp"
-#include "market/ids.hpp"
-#include "market/time.hpp"
+#include "market/values/bytes.hpp"
+#include "market/values/ids.hpp"
+#include "market/values/time.hpp"
 #include "nodes/execution/limits.hpp"
 
 namespace gridmarket::nodes {

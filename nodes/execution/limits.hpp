@@ -1,8 +1,8 @@
 // What a job may use.
 #pragma once
 
-#include "market/bytes.hpp"
-#include "market/time.hpp"
+#include "market/values/bytes.hpp"
+#include "market/values/time.hpp"
 
 namespace gridmarket::nodes {
 

@@ -4,7 +4,7 @@
 #include <filesystem>
 #include <vector>
 
-#include "market/fields.hpp"
+#include "market/values/fields.hpp"
 
 namespace gridmarket::nodes {
 

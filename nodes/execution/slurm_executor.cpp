@@ -6,7 +6,7 @@
 #include <condition_variable>
 #include <thread>
 
-#include "market/units.hpp"
+#include "market/values/units.hpp"
 #include "nodes/execution/endings.hpp"
 #include "nodes/execution/event_gate.hpp"
 #include "nodes/execution/slurm/allocation_book.hpp"

@@ -5,7 +5,7 @@
 #include <atomic>
 #include <thread>
 
-#include "market/time.hpp"
+#include "market/values/time.hpp"
 #include "protocols/address.hpp"
 
 namespace gridmarket::nodes {

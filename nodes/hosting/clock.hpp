@@ -3,7 +3,7 @@
 
 #include <ctime>
 
-#include "market/time.hpp"
+#include "market/values/time.hpp"
 
 namespace gridmarket::nodes {
 

@@ -5,7 +5,7 @@
 #include <sys/file.h>
 
 #include "market/input_error.hpp"
-#include "market/units.hpp"
+#include "market/values/units.hpp"
 
 namespace gridmarket::nodes {
 

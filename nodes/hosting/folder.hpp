@@ -3,7 +3,7 @@
 
 #include <filesystem>
 
-#include "market/bytes.hpp"
+#include "market/values/bytes.hpp"
 #include "nodes/execution/runner/descriptor.hpp"
 
 namespace gridmarket::nodes {

@@ -1,7 +1,7 @@
 // Signs listings and statements with a node's key, and checks those of other members.
 #pragma once
 
-#include "market/listing.hpp"
+#include "market/sellers/listing.hpp"
 #include "nodes/identity/roster.hpp"
 #include "protocols/trade.hpp"
 

@@ -7,7 +7,7 @@
 #include <memory>
 #include <string_view>
 
-#include "market/ids.hpp"
+#include "market/values/ids.hpp"
 
 struct evp_pkey_st;
 

@@ -6,7 +6,7 @@
 #include <mutex>
 #include <string>
 
-#include "market/time.hpp"
+#include "market/values/time.hpp"
 #include "nodes/identity/roster.hpp"
 #include "nodes/identity/token.hpp"
 

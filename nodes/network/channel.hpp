@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "market/time.hpp"
+#include "market/values/time.hpp"
 
 namespace gridmarket::nodes {
 

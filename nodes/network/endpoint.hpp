@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "market/fields.hpp"
+#include "market/values/fields.hpp"
 
 namespace gridmarket::nodes {
 

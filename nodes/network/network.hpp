@@ -6,7 +6,7 @@
 #include <optional>
 #include <string>
 
-#include "market/ids.hpp"
+#include "market/values/ids.hpp"
 #include "nodes/identity/membership.hpp"
 #include "nodes/network/channel.hpp"
 #include "nodes/network/endpoint.hpp"

@@ -7,7 +7,7 @@
 #include <set>
 #include <vector>
 
-#include "market/ids.hpp"
+#include "market/values/ids.hpp"
 #include "nodes/network/frame.hpp"
 
 namespace gridmarket::nodes {

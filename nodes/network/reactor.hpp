@@ -5,7 +5,7 @@
 #include <memory>
 #include <string>
 
-#include "market/time.hpp"
+#include "market/values/time.hpp"
 #include "nodes/network/endpoint.hpp"
 
 namespace gridmarket::nodes {

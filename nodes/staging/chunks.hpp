@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <optional>
 
-#include "market/fields.hpp"
+#include "market/values/fields.hpp"
 
 namespace gridmarket::nodes {
 

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "market/bytes.hpp"
+#include "market/values/bytes.hpp"
 
 namespace gridmarket::nodes {
 

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "market/units.hpp"
+#include "market/values/units.hpp"
 
 namespace gridmarket::nodes {
 

@@ -4,7 +4,7 @@
 #include <filesystem>
 #include <vector>
 
-#include "market/ids.hpp"
+#include "market/values/ids.hpp"
 #include "nodes/staging/packing.hpp"
 
 namespace gridmarket::nodes {

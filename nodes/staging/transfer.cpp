@@ -4,7 +4,7 @@
 #include <fmt/core.h>
 
 #include "market/input_error.hpp"
-#include "market/units.hpp"
+#include "market/values/units.hpp"
 
 namespace gridmarket::nodes {
 namespace {

@@ -4,7 +4,7 @@
 #include <stdexcept>
 #include <string>
 
-#include "market/ids.hpp"
+#include "market/values/ids.hpp"
 
 namespace gridmarket {
 

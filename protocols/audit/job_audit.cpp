@@ -1,6 +1,6 @@
 #include "protocols/audit/job_audit.hpp"
 
-#include "market/want_of_money.hpp"
+#include "market/books/want_of_money.hpp"
 
 namespace gridmarket {
 namespace {

@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "market/listing.hpp"
 #include "market/rules.hpp"
+#include "market/sellers/listing.hpp"
 #include "protocols/reservation.hpp"
 
 namespace gridmarket::sims {

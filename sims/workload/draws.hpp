@@ -5,7 +5,7 @@
 #include <boost/random/uniform_int_distribution.hpp>
 
 #include "formats/settings/values.hpp"
-#include "market/random.hpp"
+#include "market/values/random.hpp"
 
 namespace gridmarket::sims {
 

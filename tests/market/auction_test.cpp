@@ -4,7 +4,7 @@
 #include <rapidcheck.h>
 
 #include "market/input_error.hpp"
-#include "market/units.hpp"
+#include "market/values/units.hpp"
 
 namespace gridmarket {
 namespace {

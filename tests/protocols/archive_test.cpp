@@ -3,7 +3,7 @@
 #include <doctest/doctest.h>
 #include <rapidcheck.h>
 
-#include "market/ids.hpp"
+#include "market/values/ids.hpp"
 
 namespace gridmarket {
 namespace {

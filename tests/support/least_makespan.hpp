@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <span>
 
-#include "market/colony.hpp"
+#include "market/policies/colony.hpp"
 
 namespace gridmarket::testing {
 

@@ -3,7 +3,7 @@
 
 #include <memory>
 
-#include "market/listing.hpp"
+#include "market/sellers/listing.hpp"
 
 namespace gridmarket::testing {
 

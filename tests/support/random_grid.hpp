@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "market/matching/attributes.hpp"
-#include "market/random.hpp"
+#include "market/values/random.hpp"
 
 namespace gridmarket::testing {
 

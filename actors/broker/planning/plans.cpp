@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "market/colony.hpp"
 #include "market/matching/techniques/optimal_assignment.hpp"
+#include "market/policies/colony.hpp"
 
 namespace gridmarket {
 namespace {

@@ -5,7 +5,7 @@
 #include <map>
 #include <vector>
 
-#include "market/directory.hpp"
+#include "market/sellers/directory.hpp"
 #include "protocols/gossip.hpp"
 
 namespace gridmarket {

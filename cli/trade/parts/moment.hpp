@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "market/time.hpp"
+#include "market/values/time.hpp"
 
 namespace gridmarket::cli {
 

@@ -5,7 +5,7 @@
 
 #include "cli/trade/parts/node_folder.hpp"
 #include "formats/text_table.hpp"
-#include "market/money.hpp"
+#include "market/values/money.hpp"
 
 namespace gridmarket::cli {
 

@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <string_view>
 
-#include "market/units.hpp"
+#include "market/values/units.hpp"
 
 namespace gridmarket {
 

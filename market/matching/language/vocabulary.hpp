@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "market/units.hpp"
+#include "market/values/units.hpp"
 
 namespace gridmarket {
 

@@ -10,7 +10,7 @@
 #include <system_error>
 #include <utility>
 
-#include "market/time.hpp"
+#include "market/values/time.hpp"
 
 namespace gridmarket::nodes {
 

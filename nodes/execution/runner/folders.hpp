@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "market/bytes.hpp"
+#include "market/values/bytes.hpp"
 #include "nodes/execution/runner/descriptor.hpp"
 
 namespace gridmarket::nodes {

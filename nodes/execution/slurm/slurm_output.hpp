@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "market/bytes.hpp"
-#include "market/time.hpp"
+#include "market/values/bytes.hpp"
+#include "market/values/time.hpp"
 
 namespace gridmarket::nodes {
 

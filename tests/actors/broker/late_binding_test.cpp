@@ -2,7 +2,7 @@
 #include <doctest/doctest.h>
 
 #include "actors/roles.hpp"
-#include "market/directory.hpp"
+#include "market/sellers/directory.hpp"
 #include "support/listed.hpp"
 #include "support/script.hpp"
 

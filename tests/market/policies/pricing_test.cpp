@@ -1,7 +1,7 @@
 #include <doctest/doctest.h>
 
+#include "market/books/tariff.hpp"
 #include "market/catalogue.hpp"
-#include "market/tariff.hpp"
 
 namespace gridmarket {
 namespace {

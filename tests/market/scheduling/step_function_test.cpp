@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "market/random.hpp"
+#include "market/values/random.hpp"
 
 namespace gridmarket {
 

@@ -1,0 +1,39 @@
+#include "cli/simulate/scenario_options.hpp"
+
+#include <fmt/format.h>
+
+namespace gridmarket::cli {
+
+std::vector<Option> ScenarioOptions::declare(const std::vector<Option>& others) {
+  std::vector<Option> options{
+      {"SCENARIO", "FILE", "A scenario in TOML, or a bare job log", &file},
+      {"--trace", "FILE", "Take the tasks from this SWF, GWF or CSV log", &trace},
+      {"--preset", "NAME", "The market's rules, such as dirssg or nimrodg", &preset},
+      {"--seed", "N", "The seed, in place of the scenario's", &seed},
+      {"--set", "KEY=VALUE", "Change a setting, such as workload.load=1.3", &settings},
+  };
+  options.insert(options.end(), others.begin(), others.end());
+  return options;
+}
+
+sims::Changes ScenarioOptions::changes() const {
+  if (seed.value_or(0) < 0) {
+    throw InputError("--seed must not be negative");
+  }
+  return {.trace = trace, .preset = preset, .seed = seed, .settings = settings};
+}
+
+void print_notices(const std::vector<std::string>& notices) {
+  for (const std::string& notice : notices) {
+    fmt::print(stderr, "gridmarket: {}\n", notice);
+  }
+}
+
+void print_report_path(const std::filesystem::path& folder) {
+  // The line should follow the results where both streams go to one place.
+  std::fflush(stdout);
+  fmt::print(stderr, "\nThe report is in {}\n",
+             (folder / "report.html").lexically_normal().string());
+}
+
+}  // namespace gridmarket::cli

@@ -1,0 +1,108 @@
+// `gridmarket sim`: runs one scenario in virtual time, and reports on it.
+#include <fmt/format.h>
+
+#include "cli/commands.hpp"
+#include "cli/huge_pages.hpp"
+#include "cli/progress.hpp"
+#include "cli/simulate/scenario_options.hpp"
+#include "sims/output/out_folder.hpp"
+#include "sims/output/run_files.hpp"
+#include "sims/report/run_report.hpp"
+#include "sims/simulate.hpp"
+
+namespace gridmarket::cli {
+namespace {
+
+struct SimOptions {
+  ScenarioOptions scenario;
+  std::optional<std::string> engine;
+  std::optional<std::string> out;
+  bool json = false;
+};
+
+sims::Engine engine_named(std::string_view name) {
+  constexpr std::array<std::string_view, 2> kNames{"direct", "actors"};
+  if (std::ranges::count(kNames, name) == 0) {
+    throw unknown("engine", name, kNames);
+  }
+  return name == "actors" ? sims::Engine::kActors : sims::Engine::kDirect;
+}
+
+sims::Results simulate_with_progress(const sims::Scenario& scenario, sims::Engine engine,
+                                     bool for_files) {
+  Progress progress("tasks", scenario.tasks.size());
+  return sims::simulate(scenario, {.engine = engine,
+                                   .keep_prices = for_files,
+                                   .keep_payments = for_files,
+                                   .keep_steps = for_files,
+                                   .progress = [&](std::size_t ended) { progress.show(ended); }});
+}
+
+struct FinishedRun {
+  const sims::Sample& sample;
+  const sims::Summary& summary;
+};
+
+using RunFolder = sims::OutFolder<FinishedRun>;
+
+template <auto write>
+void write_run_csv(std::ostream& out, const FinishedRun& run) {
+  write(out, run.sample.scenario(), run.sample.results());
+}
+
+constexpr auto kRunFiles = std::to_array<RunFolder::File>({
+    {"summary.json",
+     [](std::ostream& out, const FinishedRun& run) { out << sims::summary_json(run.summary); }},
+    {"tasks.csv", write_run_csv<sims::write_tasks>},
+    {"prices.csv", write_run_csv<sims::write_prices>},
+    {"ledger.csv", write_run_csv<sims::write_ledger>},
+    {"schedule.csv", write_run_csv<sims::write_schedule>},
+    {"report.html",
+     [](std::ostream& out, const FinishedRun& run) {
+       out << page_html(run_page(run.sample, run.summary));
+     }},
+    {"resolved.toml",
+     [](std::ostream& out, const FinishedRun& run) { out << run.sample.scenario().resolved; }},
+});
+
+int run_sim(const SimOptions& options) {
+  prefer_huge_pages();
+  const sims::Engine engine = engine_named(options.engine.value_or("direct"));
+  const auto scenario = sims::load_scenario(options.scenario.file, options.scenario.changes());
+  std::optional<RunFolder> folder;
+  if (options.out) {
+    folder.emplace(*options.out, "sim", kRunFiles, scenario.inputs);
+  }
+  print_notices(scenario.notices);
+
+  const sims::Results results = simulate_with_progress(scenario, engine, folder.has_value());
+  const sims::Sample sample(scenario, results);
+  const sims::Summary summary = summarise(sample);
+  if (folder) {
+    folder->publish({sample, summary});
+  }
+  fmt::print("{}", options.json ? sims::summary_json(summary) : run_text(sample, summary));
+  if (folder && !options.json) {
+    print_report_path(*options.out);
+  }
+  return kSuccess;
+}
+
+}  // namespace
+
+Command sim_command() {
+  const auto options = std::make_shared<SimOptions>();
+  return {
+      .name = "sim",
+      .summary = "Simulate a market, from a scenario or a job log",
+      .example = "gridmarket sim examples/dirssg.toml --set workload.load=1.3 --out out",
+      .options = options->scenario.declare({
+          {"--engine", "NAME", "direct (the default), or actors", &options->engine},
+          {"--out", "DIR", "Write the report, the summary and the CSV files here", &options->out},
+          {"--json", "", "Print the measures as one JSON object", &options->json},
+      }),
+      .run = [options] { return run_sim(*options); },
+  };
+}
+
+}  // namespace gridmarket::cli

@@ -1,0 +1,123 @@
+#include "market/sellers/directory.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "market/books/want_of_money.hpp"
+
+namespace gridmarket {
+
+std::vector<const Attributes*> attributes_of(const std::vector<const Listing*>& listings) {
+  std::vector<const Attributes*> attributes(listings.size());
+  std::ranges::transform(listings, attributes.begin(),
+                         [](const Listing* listing) { return &listing->attributes; });
+  return attributes;
+}
+
+Directory::Directory(Listings present, Listings absent)
+    : present_(std::move(present)), absent_(std::move(absent)) {
+  by_party_.reserve(present_.size());
+  for (const auto& listing : present_) {
+    by_party_[listing->party] = listing.get();
+    cores_ += listing->cores;
+  }
+  for (const Listings* group : {&present_, &absent_}) {
+    for (const auto& listing : *group) {
+      fastest_speed_ = std::max(fastest_speed_, listing->speed);
+      cheapest_work_ = std::min(cheapest_work_, listing->base_price.credits() / listing->speed);
+    }
+  }
+}
+
+bool Directory::affords(Party buyer, const Submission& job, Price ceiling, Money money) const {
+  const Demand& demand = job.demand;
+  const Duration work = demand.open_ended() ? kShortestPurchase : demand.estimate;
+  if (cheapest_work_ * demand.cores * to_seconds(work) > money.credits() + 0.001) {
+    return false;
+  }
+  const Brief& brief = or_blank(job.brief);
+  const auto affordable = [&](const auto& listing) {
+    const int cores = listing->cores_for(demand.cores, brief.memory);
+    const Duration run = at_speed(work, listing->speed);
+    return listing->base_price <= ceiling && listing->obstacle(buyer, demand, brief).empty() &&
+           countable(listing->base_price, cores, run) &&
+           cost_of(listing->base_price, cores, run) <= money;
+  };
+  return std::ranges::any_of(present_, affordable) || std::ranges::any_of(absent_, affordable);
+}
+
+const Listing* Directory::find(Party party) const {
+  const auto* listing = find_in(by_party_, party);
+  return listing != nullptr ? *listing : nullptr;
+}
+
+void Directory::draw(Party buyer, const Submission& job, std::size_t count, Random& random,
+                     std::vector<const Listing*>& drawn) const {
+  const Brief& brief = or_blank(job.brief);
+  const auto suits = [&](const Listing* listing) {
+    return listing->obstacle(buyer, job.demand, brief).empty();
+  };
+
+  // In a large grid a few blind draws usually do, whatever its size.
+  drawn.clear();
+  const std::size_t blind_draws = present_.size() > 4 * count ? present_.size() / 2 : 0;
+  for (std::size_t tries = 0; tries < blind_draws; ++tries) {
+    const Listing* listing = present_[random_below(random, present_.size())].get();
+    if (std::ranges::find(drawn, listing) == drawn.end() && suits(listing)) {
+      drawn.push_back(listing);
+      if (drawn.size() == count) {
+        return;
+      }
+    }
+  }
+
+  drawn.clear();
+  for (const auto& listing : present_) {
+    if (suits(listing.get())) {
+      drawn.push_back(listing.get());
+    }
+  }
+  count = std::min(count, drawn.size());
+  for (std::size_t i = 0; i < count; ++i) {
+    std::swap(drawn[i], drawn[i + random_below(random, drawn.size() - i)]);
+  }
+  drawn.resize(count);
+}
+
+Reason Directory::why_none(Party buyer, const Submission& job) const {
+  const Brief& brief = or_blank(job.brief);
+  Brief without_requirement = brief;
+  without_requirement.requirement = {};
+
+  std::vector<const Attributes*> large_enough;
+  std::string_view obstacle = "sells cores";
+  int widest = -1;
+  for (const Listings* group : {&present_, &absent_}) {
+    for (const auto& listing : *group) {
+      if (listing->obstacle(buyer, job.demand, brief).empty()) {
+        return {Cause::kSellersDown};
+      }
+      const std::string_view own = listing->obstacle(buyer, job.demand, without_requirement);
+      const bool allowed =
+          brief.sellers.empty() || std::ranges::count(brief.sellers, listing->party) > 0;
+      if (allowed && !listing->outage.empty() && listing->sells_to(buyer)) {
+        return because(Cause::kSellersDown,
+                       fmt::format("{} runs nothing for now: {}", listing->name, listing->outage));
+      }
+      if (own.empty()) {
+        large_enough.push_back(&listing->attributes);
+      } else if (allowed && listing->cores > widest) {
+        widest = listing->cores;
+        obstacle = own;
+      }
+    }
+  }
+  if (!large_enough.empty()) {
+    const std::string clause = brief.requirement.blame(large_enough);
+    return because(Cause::kNoMatch, fmt::format("no resource meets '{}'", clause));
+  }
+  return because(Cause::kNoMatch, fmt::format("no resource {}", obstacle));
+}
+
+}  // namespace gridmarket

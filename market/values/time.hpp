@@ -1,0 +1,51 @@
+// Time in whole microseconds, so that every host computes the same schedule.
+#pragma once
+
+#include <chrono>
+#include <cmath>
+
+#include "market/values/fields.hpp"
+
+namespace gridmarket {
+
+using namespace std::chrono_literals;
+
+using Duration = std::chrono::microseconds;
+
+/// The host's clock: from 0 in a simulation, and from the Unix epoch on a node.
+struct MarketClock {};
+using Time = std::chrono::time_point<MarketClock, Duration>;
+
+/// Longer than any schedule, yet small enough that a few can be added without overflow.
+inline constexpr Duration kForever{std::int64_t{1} << 60};
+inline constexpr Time kNever{kForever};
+
+constexpr double to_seconds(Duration duration) {
+  return static_cast<double>(duration.count()) / 1e6;
+}
+
+constexpr double to_seconds(Time time) {
+  return to_seconds(time.time_since_epoch());
+}
+
+/// The nearest duration, and at most kForever.
+inline Duration from_seconds(double seconds) {
+  return seconds < to_seconds(kForever) ? Duration{std::llrint(seconds * 1e6)} : kForever;
+}
+
+/// How long `work` takes at `speed`.
+inline Duration at_speed(Duration work, double speed) {
+  return speed == 1 ? work : from_seconds(to_seconds(work) / speed);
+}
+
+/// The half-open span [start, end).
+struct Period {
+  Time start;
+  Time end;
+
+  Duration length() const { return end - start; }
+  bool operator==(const Period&) const = default;
+  GRIDMARKET_FIELDS(start, end)
+};
+
+}  // namespace gridmarket
