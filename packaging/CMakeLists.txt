@@ -1,6 +1,7 @@
 # What `cmake --install` installs, and the two Debian packages that `cpack` makes of it.
 include(CMakePackageConfigHelpers)
 include(GNUInstallDirs)
+include(notices.cmake)
 
 set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME program)
 set(data ${CMAKE_INSTALL_DATADIR})
@@ -13,6 +14,11 @@ install(FILES ${manual}/gridmarket.fish DESTINATION ${data}/fish/vendor_completi
 install(FILES gridmarket.service DESTINATION ${data}/systemd/user)
 install(FILES ../README.md TYPE DOC OPTIONAL)
 install(DIRECTORY ../docs ../examples TYPE DOC)
+
+set(notices ${CMAKE_CURRENT_BINARY_DIR}/copyright)
+gridmarket_write_notices(${notices})
+install(FILES ${notices} TYPE DOC)
+install(FILES ${notices} DESTINATION ${data}/doc/libgridmarket-dev COMPONENT library)
 
 set(headers ${CMAKE_INSTALL_INCLUDEDIR}/gridmarket)
 set(package ${CMAKE_INSTALL_LIBDIR}/cmake/gridmarket)
