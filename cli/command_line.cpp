@@ -56,6 +56,19 @@ std::vector<std::string>* trailing_list(const Command& command) {
   return nullptr;
 }
 
+void refuse_extra(const Command& command, const std::string& extra) {
+  const std::vector<std::string>* trailing = trailing_list(command);
+  if (!extra.starts_with('-') || (trailing != nullptr && !extra.starts_with("--"))) {
+    throw InputError(fmt::format("unexpected argument '{}'{}", extra,
+                                 trailing != nullptr ? "; a command goes after --" : ""));
+  }
+  if (extra != "--") {
+    std::vector<std::string_view> known = names_of(command.options);
+    std::erase_if(known, [](std::string_view name) { return !name.starts_with('-'); });
+    throw unknown("option", extra.substr(0, extra.find('=')), known);
+  }
+}
+
 int parse_and_run(const Command& command, int argc, char** argv) {
   CLI::App app(command.summary, "gridmarket " + command.name);
   app.footer("Example:\n  " + command.example);
@@ -75,13 +88,7 @@ int parse_and_run(const Command& command, int argc, char** argv) {
     throw InputError(fmt::format("{}; see 'gridmarket {} --help'", error.what(), command.name));
   }
   for (const std::string& extra : app.remaining()) {
-    if (!extra.starts_with('-')) {
-      throw InputError(fmt::format("unexpected argument '{}'{}", extra,
-                                   trailing != nullptr ? "; a command goes after --" : ""));
-    }
-    if (extra != "--") {
-      throw unknown("option", extra.substr(0, extra.find('=')), names_of(command.options));
-    }
+    refuse_extra(command, extra);
   }
   if (dashes != end) {
     trailing->insert(trailing->end(), dashes + 1, end);

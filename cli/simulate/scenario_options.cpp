@@ -23,12 +23,6 @@ sims::Changes ScenarioOptions::changes() const {
   return {.trace = trace, .preset = preset, .seed = seed, .settings = settings};
 }
 
-void print_notices(const std::vector<std::string>& notices) {
-  for (const std::string& notice : notices) {
-    fmt::print(stderr, "gridmarket: {}\n", notice);
-  }
-}
-
 void print_report_path(const std::filesystem::path& folder) {
   // The line should follow the results where both streams go to one place.
   std::fflush(stdout);

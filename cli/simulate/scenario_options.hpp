@@ -19,8 +19,6 @@ struct ScenarioOptions {
   sims::Changes changes() const;
 };
 
-void print_notices(const std::vector<std::string>& notices);
-
 /// Tells the user where the report in `folder` is.
 void print_report_path(const std::filesystem::path& folder);
 

@@ -3,6 +3,7 @@
 
 #include "cli/commands.hpp"
 #include "cli/huge_pages.hpp"
+#include "cli/notice.hpp"
 #include "cli/progress.hpp"
 #include "cli/simulate/scenario_options.hpp"
 #include "sims/output/out_folder.hpp"

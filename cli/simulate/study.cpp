@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include "cli/commands.hpp"
+#include "cli/notice.hpp"
 #include "cli/simulate/scenario_options.hpp"
 #include "cli/simulate/study_folder.hpp"
 #include "cli/simulate/study_on_grid/on_grid.hpp"
@@ -56,7 +57,7 @@ sims::Findings conduct_in_folder(const sims::Study& study, const sims::RunPerfor
   const StudyFolder folder(path, "study", kStudyFiles<sims::study_page>, study.first().inputs);
   sims::StudyJournal journal(path, study.fingerprint());
   if (const std::size_t done = journal.earlier().size(); done > 0) {
-    print_notices({fmt::format("resuming after {}", sims::counted(done, "run"))});
+    print_notice("resuming after " + sims::counted(done, "run"));
   }
   try {
     sims::Findings findings = conduct_with_progress(study, performer, &journal);

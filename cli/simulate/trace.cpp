@@ -6,6 +6,7 @@
 #include <memory>
 
 #include "cli/commands.hpp"
+#include "cli/notice.hpp"
 #include "formats/text_table.hpp"
 #include "sims/traces/trace.hpp"
 
@@ -30,9 +31,7 @@ nlohmann::ordered_json totals_of(const sims::Trace& trace) {
 
 int run_trace(const TraceOptions& options) {
   const sims::Trace trace = sims::read_trace(options.file);
-  for (const std::string& notice : trace.notices) {
-    fmt::print(stderr, "gridmarket: {}\n", notice);
-  }
+  print_notices(trace.notices);
   const nlohmann::ordered_json totals = totals_of(trace);
   std::vector<formats::TextRow> rows(2);
   for (const auto& [name, total] : totals.items()) {

@@ -1,5 +1,6 @@
 // `gridmarket balance`: shows the account with each peer.
 #include "cli/commands.hpp"
+#include "cli/notice.hpp"
 #include "cli/trade/parts/sheet.hpp"
 #include "nodes/control/client.hpp"
 #include "nodes/control/grid_requests.hpp"

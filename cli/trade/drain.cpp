@@ -6,7 +6,12 @@ namespace gridmarket::cli {
 namespace {
 
 int run_drain(const FolderOption& folder) {
-  return instruct(folder, nodes::DrainRequest{});
+  try {
+    return instruct(folder, nodes::DrainRequest{});
+  } catch (const nodes::HungUp&) {
+    // An idle node may stop before it has finished answering.
+    return kSuccess;
+  }
 }
 
 }  // namespace

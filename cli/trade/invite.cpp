@@ -2,7 +2,7 @@
 #include <fmt/format.h>
 
 #include "cli/commands.hpp"
-#include "cli/trade/parts/sheet.hpp"
+#include "cli/notice.hpp"
 #include "nodes/control/client.hpp"
 #include "nodes/control/grid_requests.hpp"
 

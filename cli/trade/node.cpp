@@ -8,6 +8,7 @@
 #include "cli/trade/parts/node_folder.hpp"
 #include "cli/trade/parts/signals.hpp"
 #include "formats/settings/values.hpp"
+#include "nodes/checkup/doubts.hpp"
 #include "nodes/dashboard/dashboard.hpp"
 #include "nodes/log.hpp"
 #include "nodes/node.hpp"
@@ -92,15 +93,16 @@ int run_node(const NodeOptions& options) {
     given.put("listen", formats::text_setting(to_string(*premises.network.listening())));
   }
   nodes::amend_node_settings(folder, given);
+  std::ranges::for_each(doubts_about(premises), nodes::log_warning);
   node.open_to_commands();
   std::optional<nodes::Dashboard> dashboard;
   if (web) {
     nodes::log_notice("the dashboard is at " + dashboard.emplace(node, *web).url());
   }
   const auto listing = node.workshop.listing();
-  nodes::log_notice(fmt::format("{} is ready at {}, with {} cores for sale; its folder is {}",
+  nodes::log_notice(fmt::format("{} is ready at {}, with {} core{} for sale; its folder is {}",
                                 listing->name, listing->endpoint, listing->cores,
-                                premises.folder.path().string()));
+                                listing->cores == 1 ? "" : "s", premises.folder.path().string()));
   await_stop_signal();
   nodes::log_notice("stopping");
   return kSuccess;

@@ -2,9 +2,9 @@
 #include <fmt/format.h>
 
 #include "cli/commands.hpp"
+#include "cli/notice.hpp"
 #include "cli/trade/parts/job_options.hpp"
 #include "cli/trade/parts/moment.hpp"
-#include "cli/trade/parts/sheet.hpp"
 #include "nodes/control/client.hpp"
 #include "nodes/control/reservation_requests.hpp"
 

@@ -1,15 +1,18 @@
 // `gridmarket run`: runs one job, and behaves as its command would.
+#include <csignal>
+
 #include "cli/commands.hpp"
+#include "cli/notice.hpp"
 #include "cli/trade/parts/attended_job.hpp"
-#include "cli/trade/parts/instruction.hpp"
 #include "cli/trade/parts/job_calls.hpp"
 #include "cli/trade/parts/job_options.hpp"
-#include "cli/trade/parts/sheet.hpp"
+#include "nodes/control/client.hpp"
 
 namespace gridmarket::cli {
 namespace {
 
 constexpr int kCouldNotRun = 125;
+constexpr int kNoReader = 128 + SIGPIPE;
 
 int exit_code_of(const nodes::Conclusion& conclusion) {
   if (!conclusion.failure) {
@@ -27,21 +30,25 @@ int exit_code_of(const nodes::Conclusion& conclusion) {
   return code > 0 && code < 256 ? code : kFailure;
 }
 
-void relay_output(const AttendedJob& job, const FolderOption& folder) {
+/// Output that cannot be written cancels the job, as it would have ended the command itself.
+int see_through(const AttendedJob& job) {
   try {
     print_logs(job.folder(), job.id(), true);
-  } catch (const std::system_error&) {
-    // No one reads the output any more, which would have ended the command itself.
-    instruct(folder, nodes::CancelRequest{job.id()});
+  } catch (const std::system_error& error) {
+    nodes::ask(job.folder(), nodes::CancelRequest{job.id()});
+    const nodes::Conclusion conclusion = await_job(job.folder(), job.id());
+    if (error.code() != std::errc::broken_pipe) {
+      throw std::system_error(error.code(), "cannot pass on the job's output");
+    }
+    return conclusion.tally.aborted > 0 ? kNoReader : exit_code_of(conclusion);
   }
+  return exit_code_of(await_job(job.folder(), job.id()));
 }
 
 int run_attended(const JobOptions& options) {
   const nodes::SubmitRequest request = options.request();
   try {
-    const AttendedJob job(options.folder.path(), request);
-    relay_output(job, {job.folder()});
-    return exit_code_of(await_job(job.folder(), job.id()));
+    return see_through(AttendedJob(options.folder.path(), request));
   } catch (const InputError&) {
     throw;
   } catch (const std::exception& error) {

@@ -2,10 +2,10 @@
 #include <fmt/format.h>
 
 #include "cli/commands.hpp"
+#include "cli/notice.hpp"
 #include "cli/trade/parts/attended_job.hpp"
 #include "cli/trade/parts/job_calls.hpp"
 #include "cli/trade/parts/job_options.hpp"
-#include "cli/trade/parts/sheet.hpp"
 #include "formats/text/text_file.hpp"
 
 namespace gridmarket::cli {

@@ -17,13 +17,6 @@ void open_reservation_desk(ControlServer& server, Node& node);
 
 void open_desks(ControlServer& server, Node& node);
 
-// What a job and a reservation are both checked for. Each throws with the cause.
-/// The members named by --on, within node.toml's buy_from; empty is all.
-std::vector<Party> allowed_sellers(const Premises& premises, const std::vector<std::string>& on);
-void check_requirement(const Node& node, const Requirement& requirement);
-/// That this node asked for the reservation, and still has it.
-void check_holding(const Node& node, ReservationId id);
-
 /// How long a desk waits before it looks whether its command is still there.
 inline constexpr Duration kDeskGlance = 250ms;
 

@@ -124,11 +124,12 @@ JobRow JobView::row_of(const TaskChanged& task) const {
   if (task.outcome == Outcome::kLate) {
     row.reason = "it came after its deadline, and is unpaid";
   } else if (task.outcome != Outcome::kOpen) {
-    row.reason = to_string(task.execution.reason);
-  } else if (task.state == TaskState::kReady) {
-    row.reason = why_waiting();
-  } else if (job_.waits.cause == Cause::kCancelled) {
+    const Reason& reason = task.execution.reason;
+    row.reason = task.outcome == Outcome::kUnplaced ? with_sellers(reason) : to_string(reason);
+  } else if (task.state != TaskState::kReady && job_.waits.cause == Cause::kCancelled) {
     row.reason = "being cancelled";
+  } else {
+    row.reason = why_waiting(task);
   }
   return row;
 }
@@ -156,7 +157,33 @@ std::vector<StepRow> JobView::history(std::uint32_t item) const {
 }
 
 std::string JobView::why_waiting() const {
-  return to_string(job_.waits.cause == Cause::kNone ? Reason{Cause::kBusy} : job_.waits);
+  if (job_.waits.cause != Cause::kNone) {
+    return with_sellers(job_.waits);
+  }
+  const Rules& rules = premises_.settings.rules;
+  const bool bids = job_.submission.demand.bid > Price{} && rules.auction != "none";
+  const bool booked = job_.submission.brief->reservation != kNoReservation;
+  return (bids || rules.binding == "batch") && !booked ? "its bid is in an auction"
+                                                       : with_sellers({Cause::kBusy});
+}
+
+std::string JobView::why_waiting(const TaskChanged& task) const {
+  if (task.state == TaskState::kPending) {
+    return "in the queue at " + premises_.name_of(task.seller);
+  }
+  return task.state == TaskState::kReady ? why_waiting() : "";
+}
+
+std::string JobView::with_sellers(const Reason& reason) const {
+  const std::vector<Party>& sellers = job_.submission.brief->sellers;
+  const bool about_sellers = reason.cause == Cause::kNoMatch || reason.cause == Cause::kBusy ||
+                             reason.cause == Cause::kSellersDown;
+  if (sellers.empty() || !about_sellers) {
+    return to_string(reason);
+  }
+  std::vector<std::string> names(sellers.size());
+  std::ranges::transform(sellers, names.begin(), std::bind_front(&Premises::name_of, &premises_));
+  return fmt::format("{} (it may go only to {})", to_string(reason), fmt::join(names, ", "));
 }
 
 std::string to_string(const Tally& tally) {

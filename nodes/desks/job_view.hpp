@@ -33,8 +33,13 @@ class JobView {
   std::vector<StepRow> history(std::uint32_t item) const;
   /// Why its tasks that are `ready` wait.
   std::string why_waiting() const;
+  /// Empty unless it is `ready` or `pending`.
+  std::string why_waiting(const TaskChanged& task) const;
 
  private:
+  /// Names the members that the job is confined to, where the reason is true only of them.
+  std::string with_sellers(const Reason& reason) const;
+
   const Premises& premises_;
   StoredJob job_;
   Order order_;

@@ -46,7 +46,7 @@ class TaskLog {
       if (task.state == TaskState::kReady) {
         job_.refresh();
       }
-      if (auto notice = waiting.about(task.state == TaskState::kReady ? job_.why_waiting() : "")) {
+      if (auto notice = waiting.about(job_.why_waiting(task))) {
         reply_(*notice);
       }
       reply_.flush();

@@ -3,6 +3,7 @@
 
 #include "market/input_error.hpp"
 #include "nodes/control/reservation_requests.hpp"
+#include "nodes/desks/checks.hpp"
 #include "nodes/desks/desks.hpp"
 #include "nodes/identity/digest.hpp"
 
@@ -110,24 +111,6 @@ void answer_reservations(Node& node, const ReservationsRequest& /*request*/,
 }
 
 }  // namespace
-
-void check_holding(const Node& node, ReservationId id) {
-  const auto reservation = node.holdings.find(id);
-  if (!reservation) {
-    throw std::runtime_error(fmt::format(
-        "this node holds no reservation {}; an ID works only for its holder", to_string(id)));
-  }
-  if (!reservation->open()) {
-    throw std::runtime_error(
-        fmt::format("the reservation {} is {}", to_string(id), to_string(reservation->state)));
-  }
-  if (reservation->job != JobId{}) {
-    throw std::runtime_error(
-        fmt::format("an auction made the reservation {0} for job {1} alone; 'gridmarket cancel "
-                    "{1}' releases it",
-                    to_string(id), fmt::underlying(reservation->job)));
-  }
-}
 
 void open_reservation_desk(ControlServer& server, Node& node) {
   server.serve<ReserveRequest>(std::bind_front(answer_reserve, std::ref(node)));

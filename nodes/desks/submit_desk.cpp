@@ -2,25 +2,12 @@
 #include <fmt/format.h>
 
 #include "nodes/control/job_requests.hpp"
+#include "nodes/desks/checks.hpp"
 #include "nodes/desks/desks.hpp"
 #include "nodes/desks/job_view.hpp"
 
 namespace gridmarket::nodes {
 namespace {
-
-std::vector<Party> members_named(const Roster& roster, const std::vector<std::string>& names,
-                                 std::string_view place) {
-  std::vector<Party> parties;
-  parties.reserve(names.size());
-  try {
-    for (const std::string& name : names) {
-      parties.push_back(roster.named(name).party);
-    }
-  } catch (const InputError& error) {
-    throw error.at(place);
-  }
-  return parties;
-}
 
 void check_order(Order& order) {
   try {
@@ -49,12 +36,14 @@ class SubmitDesk {
     node_.journal.check();
     node_.premises.folder.check_room();
     check_order(request.order);
-    if (request.brief.reservation != kNoReservation) {
-      check_holding(node_, request.brief.reservation);
-    }
     node_.peers.await_newcomers();
     check_requirement(node_, request.brief.requirement);
     request.brief.sellers = allowed_sellers(node_.premises, request.sellers);
+    if (request.brief.reservation == kNoReservation) {
+      check_price(node_, request.submission.demand, request.brief);
+    } else {
+      check_holding(node_, request.brief.reservation);
+    }
     pack_inputs(request);
 
     Submission& submission = request.submission;
@@ -113,7 +102,7 @@ class SubmitDesk {
     }
     const auto first = job.ended ? node_.premises.records.task({job.submission.job}) : std::nullopt;
     if (first && first->latest.outcome == Outcome::kUnplaced) {
-      answer.refusal = to_string(first->latest.execution.reason);
+      answer.refusal = JobView(node_.premises, job).row_of(first->latest).reason;
     }
     return answer;
   }
@@ -123,43 +112,6 @@ class SubmitDesk {
 };
 
 }  // namespace
-
-std::vector<Party> allowed_sellers(const Premises& premises, const std::vector<std::string>& on) {
-  const auto roster = premises.membership.roster();
-  std::vector<Party> chosen = members_named(*roster, on, "--on");
-  std::vector<Party> trusted = members_named(*roster, premises.settings.buy_from, "buy_from");
-  if (trusted.empty()) {
-    return chosen;
-  }
-  trusted.push_back(premises.self);
-  for (const Party party : chosen) {
-    if (std::ranges::count(trusted, party) == 0) {
-      throw InputError(
-          fmt::format("--on: '{}' is not in node.toml's buy_from", premises.name_of(party)));
-    }
-  }
-  return chosen.empty() ? trusted : chosen;
-}
-
-void check_requirement(const Node& node, const Requirement& requirement) {
-  if (requirement.empty()) {
-    return;
-  }
-  const std::vector<PeerChanged> peers = node.peers.all();
-  std::vector<const Attributes*> resources;
-  resources.reserve(peers.size());
-  for (const PeerChanged& peer : peers) {
-    resources.push_back(&peer.listing->attributes);
-    for (const Instrument& instrument : peer.listing->instruments) {
-      resources.push_back(&instrument.attributes);
-    }
-  }
-  try {
-    requirement.check_against(resources);
-  } catch (const InputError& error) {
-    throw error.at("--require");
-  }
-}
 
 void open_submit_desk(ControlServer& server, Node& node) {
   server.serve<SubmitRequest>(

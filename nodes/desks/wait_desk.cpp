@@ -16,7 +16,7 @@ bool has_ended(const JobView& job) {
 
 std::string reason_to_tell(const JobView& job) {
   if (job.item()) {
-    return job.task(*job.item()).state == TaskState::kReady ? job.why_waiting() : "";
+    return job.why_waiting(job.task(*job.item()));
   }
   const Cause cause = job.stored().waits.cause;
   const bool usual = cause == Cause::kNone || cause == Cause::kBusy || cause == Cause::kCancelled;

@@ -1,7 +1,6 @@
 #include "nodes/execution/slurm_executor.hpp"
 
 #include <fmt/format.h>
-#include <spdlog/spdlog.h>
 
 #include <condition_variable>
 #include <thread>
@@ -12,6 +11,7 @@
 #include "nodes/execution/slurm/allocation_book.hpp"
 #include "nodes/execution/slurm/step.hpp"
 #include "nodes/identity/digest.hpp"
+#include "nodes/log.hpp"
 
 namespace gridmarket::nodes {
 namespace {
@@ -59,7 +59,8 @@ class SlurmExecutor final : public Executor {
     try {
       Cluster(slurm_, job_name_).cancel_all();
     } catch (const std::exception& error) {
-      spdlog::warn("Idle allocations will end by themselves in some minutes: {}", error.what());
+      log_warning(
+          fmt::format("idle allocations will end by themselves in some minutes: {}", error.what()));
     }
   }
 
@@ -168,8 +169,8 @@ class SlurmExecutor final : public Executor {
 
   /// Jobs that would have to wait for Slurm's recovery are better run elsewhere.
   void give_up_on_slurm(const std::string& cause) {
-    if (std::exchange(trouble_, cause) != cause && !is_closing()) {
-      spdlog::warn("Selling nothing for now: {}", cause);
+    if (!std::exchange(trouble_, cause) && !is_closing()) {
+      log_warning("selling nothing for now: " + cause);
     }
     for (const Job& job : book_.take_stranded(this_instant())) {
       never_run_.push_back(never_started(job.contract, cause));
@@ -182,7 +183,9 @@ class SlurmExecutor final : public Executor {
       give_up_on_slurm(*failure);
     } else {
       partition_ = std::move(partition);
-      trouble_.reset();
+      if (std::exchange(trouble_, std::nullopt)) {
+        log_notice("Slurm's partition is for sale again");
+      }
     }
     survey_at_ = this_instant() + kSurveyPeriod;
   }

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "market/input_error.hpp"
+#include "nodes/execution/endings.hpp"
 #include "nodes/hosting/signing.hpp"
 #include "nodes/selling/verdict.hpp"
 #include "protocols/archive.hpp"
@@ -11,10 +12,6 @@ namespace gridmarket::nodes {
 namespace {
 
 constexpr std::size_t kPackingThreads = 4;
-
-JobEnd never_started(const ContractId& contract, std::string cause) {
-  return {.contract = contract, .ending = JobEnding::not_started, .cause = std::move(cause)};
-}
 
 }  // namespace
 

@@ -158,6 +158,9 @@ Scenario ScenarioSource::build(const Changes& changes) const {
         .at(parsed_->document.place);
   }
   scenario.tasks = workload->tasks(scenario);
+  if (!scenario.tasks.empty() && scenario.tasks.back().submit < Time{scenario.warmup}) {
+    scenario.notices.emplace_back("the warmup ends after the last task, so none is measured");
+  }
   attach_reservations(scenario);
   scenario.cancellations = draw_cancellations(scenario, workload->terms);
   return scenario;

@@ -19,4 +19,16 @@ TEST_CASE("a scenario's instruments are matched, and booked while their units la
   CHECK(nlohmann::json::parse(run.out).at("revenue") == (3 + 5) * 2 * 600 + 2 * 600 + 10);
 }
 
+TEST_CASE("a ranking by processors and memory leaves instruments out") {
+  const auto lists_instrument = [](const std::string& technique) {
+    const Exit exit = run_gridmarket(
+        {"match", "--resources", source_path("examples/instruments.toml"), "--rank", technique});
+    REQUIRE(exit.code == 0);
+    return exit.out.find(" sem ") != std::string::npos;
+  };
+  CHECK(lists_instrument("exact"));
+  CHECK_FALSE(lists_instrument("weighted"));
+  CHECK_FALSE(lists_instrument("regression"));
+}
+
 }  // namespace gridmarket::testing

@@ -107,4 +107,12 @@ TEST_CASE("demo sets both presets beside the paper, from any folder") {
   CHECK(page.count("<title>dirssg, Late: 0</title>") == 1);
 }
 
+TEST_CASE("a warmup that leaves no task to measure earns a notice") {
+  const Scratch folder;
+  write_one_task(folder);
+  const Exit exit = run_gridmarket({"sim", "one.toml", "--set", "warmup=1"}, folder.path());
+  CHECK(exit.code == 0);
+  CHECK(exit.err == "gridmarket: the warmup ends after the last task, so none is measured\n");
+}
+
 }  // namespace gridmarket::testing

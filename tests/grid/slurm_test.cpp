@@ -190,4 +190,24 @@ TEST_CASE("a deadline or a booking is promised only on a reservation of Slurm's"
   CHECK(buyer.run(booking).code == 0);
 }
 
+TEST_CASE("time that a job spends suspended by Slurm is free" * needs_cluster()) {
+  const SlurmCluster slurm;
+  Grid grid;
+  const GridNode& buyer = grid.add("buyer", {.cores = 0});
+  grid.add("site", cluster_plan());
+  const auto submitted = std::chrono::steady_clock::now();
+  const std::string id = buyer.ask(with_script({"submit"}, "echo begun; " + grid.gate()));
+  REQUIRE(has_printed(buyer, id, "begun"));
+  const std::string allocation = SlurmCluster::jobs("running").at(0);
+  SlurmCluster::ask({"scontrol", "suspend", allocation});
+  // Slurm gives a job two seconds to stop by itself.
+  std::this_thread::sleep_for(std::chrono::seconds(7));
+  grid.open_gate();
+  SlurmCluster::ask({"scontrol", "resume", allocation});
+  const std::chrono::duration<double> passed = std::chrono::steady_clock::now() - submitted;
+  REQUIRE(buyer.run({"wait", id}).code == 0);
+  CHECK(buyer.job(id)["attempts"] == 1);
+  CHECK(buyer.job(id)["cost"] < passed.count() - 3);
+}
+
 }  // namespace gridmarket::testing

@@ -96,9 +96,16 @@ TEST_CASE("a price above the ceiling is paid only with a bid") {
   Grid grid;
   grid.add("dear", {.settings = "price = 50"});
   const GridNode& buyer = grid.add("buyer", {.cores = 0});
-  const std::string id = buyer.run({"submit", "--", "true"}).out.substr(0, 1);
-  CHECK(eventually([&] { return mentions(buyer.job(id)["reason"].get<std::string>(), "price"); }));
-  CHECK(buyer.run({"run", "--bid", "200", "--", "true"}).code == 0);
+  const Exit unbid = buyer.run({"submit", "--", "true"});
+  CHECK(unbid.code == 1);
+  CHECK(mentions(unbid.err,
+                 "the lowest price is 50.000, at dear, and node.toml's ceiling is 10.000"));
+  const Exit underbid = buyer.run({"submit", "--bid", "49", "--", "true"});
+  CHECK(underbid.code == 1);
+  CHECK(mentions(underbid.err, "the bid is 49.000"));
+  const Exit bid = buyer.run({"run", "--bid", "200", "--", "true"});
+  CHECK(bid.code == 0);
+  CHECK_FALSE(mentions(bid.err, "room"));
 }
 
 TEST_CASE("sell_to and buy_from limit who trades with whom") {

@@ -3,12 +3,14 @@
 #include <fmt/format.h>
 
 #include "cli/command.hpp"
+#include "cli/notice.hpp"
 #include "cli/simulate/study_on_grid/consignment.hpp"
 #include "cli/simulate/study_on_grid/own_program.hpp"
 #include "cli/trade/parts/attended_job.hpp"
-#include "cli/trade/parts/sheet.hpp"
 #include "nodes/control/client.hpp"
 #include "nodes/desks/job_view.hpp"
+#include "nodes/passing_folder.hpp"
+#include "nodes/staging/draft.hpp"
 #include "nodes/staging/files.hpp"
 #include "sims/report/run_tables.hpp"
 
@@ -116,27 +118,13 @@ class Harvest {
   std::size_t count_ = 0;
 };
 
-/// A file for as long as the node needs to copy it.
-class PassingFile {
- public:
-  explicit PassingFile(std::string_view bytes) {
-    const nodes::Descriptor file(nodes::or_throw(mkstemp(path_.data()), "making a temporary file"));
-    nodes::write_whole(file.get(), bytes);
-  }
-  ~PassingFile() { unlink(path_.c_str()); }
-  PassingFile(const PassingFile&) = delete;
-  PassingFile& operator=(const PassingFile&) = delete;
-
-  const std::string& path() const { return path_; }
-
- private:
-  std::string path_ = absolute(std::filesystem::temp_directory_path()) / "gridmarket-XXXXXX";
-};
-
 AttendedJob submit_batches(const std::filesystem::path& folder, nodes::SubmitRequest request,
                            const Consignment& consignment) {
-  const PassingFile file(encode(consignment));
-  request.inputs.push_back({file.path(), "consignment"});
+  const nodes::PassingFolder passing;
+  nodes::Draft file(passing.path() / "consignment");
+  nodes::write_whole(file.descriptor(), encode(consignment));
+  file.publish();
+  request.inputs.push_back({passing.path() / "consignment", "consignment"});
   send_own_program(request);
   request.order.command.insert(
       request.order.command.end(),

@@ -1,7 +1,7 @@
 #include "cli/trade/parts/attended_job.hpp"
 
+#include "cli/notice.hpp"
 #include "cli/trade/parts/job_calls.hpp"
-#include "cli/trade/parts/sheet.hpp"
 #include "cli/trade/parts/signals.hpp"
 #include "nodes/control/client.hpp"
 

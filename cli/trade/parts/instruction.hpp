@@ -1,7 +1,8 @@
 // A request that changes something, and is answered only by notices.
 #pragma once
 
-#include "cli/trade/parts/sheet.hpp"
+#include "cli/notice.hpp"
+#include "cli/trade/parts/node_folder.hpp"
 #include "nodes/control/client.hpp"
 #include "nodes/control/grid_requests.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "cli/trade/parts/sheet.hpp"
+#include "cli/notice.hpp"
 #include "nodes/control/client.hpp"
 #include "nodes/desks/job_view.hpp"
 #include "nodes/staging/files.hpp"

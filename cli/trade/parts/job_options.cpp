@@ -4,8 +4,8 @@
 
 #include <ranges>
 
+#include "cli/notice.hpp"
 #include "cli/trade/parts/moment.hpp"
-#include "cli/trade/parts/sheet.hpp"
 
 namespace gridmarket::cli {
 namespace {
@@ -120,6 +120,9 @@ std::vector<Option> JobOptions::options() {
 nodes::SubmitRequest JobOptions::request() const {
   if (command.empty() || command.front().empty()) {
     throw InputError("give the command after --, as in: gridmarket run -- uname -a");
+  }
+  if (command.size() == 1 && command.front().find(' ') < command.front().find('/')) {
+    print_notice("no shell reads a command; for one, write: -- sh -c 'COMMAND'");
   }
   nodes::SubmitRequest request{
       .order = {.command = command, .environment = environment, .outputs = outputs},

@@ -1,24 +1,9 @@
 #include "cli/trade/parts/private_market.hpp"
 
-#include <cstdlib>
-
 #include "nodes/log.hpp"
 #include "nodes/node.hpp"
 
 namespace gridmarket::cli {
-
-PrivateMarket::TemporaryFolder::TemporaryFolder() {
-  std::string name = std::filesystem::temp_directory_path() / "gridmarket-XXXXXX";
-  if (mkdtemp(name.data()) == nullptr) {
-    throw std::system_error(errno, std::generic_category(), name);
-  }
-  path = name;
-}
-
-PrivateMarket::TemporaryFolder::~TemporaryFolder() {
-  std::error_code left_to_the_system;
-  remove_all(path, left_to_the_system);
-}
 
 PrivateMarket::PrivateMarket(const std::filesystem::path& settings_folder) {
   const nodes::NodeSettings owners = nodes::read_node_settings(settings_folder);

@@ -4,6 +4,8 @@
 #include <filesystem>
 #include <memory>
 
+#include "nodes/passing_folder.hpp"
+
 namespace gridmarket::nodes {
 class Node;
 }
@@ -16,16 +18,10 @@ class PrivateMarket {
   explicit PrivateMarket(const std::filesystem::path& settings_folder);
   ~PrivateMarket();
 
-  const std::filesystem::path& folder() const { return folder_.path; }
+  const std::filesystem::path& folder() const { return folder_.path(); }
 
  private:
-  struct TemporaryFolder {
-    TemporaryFolder();
-    ~TemporaryFolder();
-    std::filesystem::path path;
-  };
-
-  TemporaryFolder folder_;
+  nodes::PassingFolder folder_;
   std::unique_ptr<nodes::Node> node_;
 };
 

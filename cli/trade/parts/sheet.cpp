@@ -76,10 +76,4 @@ std::string json_object(const std::vector<std::string>& names, const std::vector
   return object + '}';
 }
 
-void print_notice(std::string text) {
-  std::ranges::replace_if(
-      text, [](unsigned char letter) { return std::iscntrl(letter) != 0; }, ' ');
-  fmt::print(stderr, "gridmarket: {}\n", text);
-}
-
 }  // namespace gridmarket::cli

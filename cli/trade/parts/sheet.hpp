@@ -46,7 +46,4 @@ struct SheetOptions {
   bool json = false;
 };
 
-/// On standard error. Control characters are blanked, as a peer may have chosen the words.
-void print_notice(std::string text);
-
 }  // namespace gridmarket::cli

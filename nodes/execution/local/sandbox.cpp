@@ -57,6 +57,7 @@ std::string groups_of(const std::vector<path>& devices) {
 
 /// Without a sandbox, root's jobs need a way to their folders that does not lead through root's.
 path parent_of_sandboxes(const SandboxSettings& settings) {
+  create_directories(settings.scratch);
   return settings.enabled || geteuid() != 0 ? absolute(settings.scratch)
                                             : std::filesystem::temp_directory_path();
 }
@@ -68,23 +69,10 @@ void clear_scratch(const SandboxSettings& settings) {
   empty_folder(open_folder(AT_FDCWD, canonical(settings.scratch).c_str()).get());
 }
 
-PassingFolder::PassingFolder(const std::filesystem::path& parent) {
-  create_directories(parent);
-  std::string name = parent / "sandbox-XXXXXX";
-  if (mkdtemp(name.data()) == nullptr) {
-    throw std::system_error(errno, std::generic_category(), "cannot write in " + parent.string());
-  }
-  path_ = name;
-}
-
-PassingFolder::~PassingFolder() {
-  remove_tree(AT_FDCWD, path_.c_str());
-}
-
 Sandbox::Sandbox(const SandboxSettings& settings, const path& cgroups,
                  const std::vector<path>& devices)
     : user_(choose_job_user()),
-      folder_(parent_of_sandboxes(settings)),
+      folder_(parent_of_sandboxes(settings), "sandbox-"),
       jobs_inside_(settings.enabled ? path("/job") : jobs_outside()) {
   chmod(folder().c_str(), S_IRWXU | S_IXOTH);
   for (const path& writable : {jobs_outside(), folder() / "tmp", folder() / "shm"}) {

@@ -7,25 +7,12 @@
 #include "nodes/execution/local/cgroup.hpp"
 #include "nodes/execution/runner/conduit.hpp"
 #include "nodes/execution/sandbox_settings.hpp"
+#include "nodes/passing_folder.hpp"
 
 namespace gridmarket::nodes {
 
 /// Makes the scratch folder, or removes what a killed process left in it.
 void clear_scratch(const SandboxSettings& settings);
-
-/// A folder with a new name, removed with its contents when this goes.
-class PassingFolder {
- public:
-  explicit PassingFolder(const std::filesystem::path& parent);
-  ~PassingFolder();
-  PassingFolder(const PassingFolder&) = delete;
-  PassingFolder& operator=(const PassingFolder&) = delete;
-
-  const std::filesystem::path& path() const { return path_; }
-
- private:
-  std::filesystem::path path_;
-};
 
 /// The runner ends its job and exits when its conduit closes, so nothing outlives this process.
 class Sandbox {

@@ -6,6 +6,7 @@
 #include "nodes/execution/local_executor.hpp"
 #include "nodes/execution/runner/conduit.hpp"
 #include "nodes/execution/slurm/step_wire.hpp"
+#include "nodes/execution/slurm/suspensions.hpp"
 #include "nodes/execution/slurm_executor.hpp"
 
 namespace gridmarket::nodes {
@@ -30,7 +31,37 @@ void await_slurms_verdict() {
   }
 }
 
-std::unique_ptr<Executor> open_step(const StepSettings& settings, const Conduit& node) {
+/// Time that a job spent suspended is free, and must not be what uses up its limit.
+JobEnd allowing_for(Duration suspended, JobEnd end) {
+  if (suspended > 0s && end.limit == Limit::time) {
+    return {.contract = end.contract,
+            .ending = JobEnding::lost,
+            .cause = "Slurm kept the job suspended until it was out of time"};
+  }
+  end.ran -= std::min(end.ran, suspended);
+  return end;
+}
+
+JobEvents events_for(const Conduit& node, Suspensions& suspensions) {
+  return {.started =
+              [&](const ContractId&) {
+                suspensions.take();
+                node.send(Note::started);
+              },
+          .printed =
+              [&](const ContractId&, Stream stream, std::string_view text) {
+                node.send(stream == Stream::out ? Note::out : Note::err, text);
+              },
+          .ended =
+              [&](JobEnd end) {
+                const Duration suspended = suspensions.take();
+                await_slurms_verdict();
+                node.send(Note::ended, to_step_wire(allowing_for(suspended, std::move(end))));
+              }};
+}
+
+std::unique_ptr<Executor> open_step(const StepSettings& settings, const Conduit& node,
+                                    Suspensions& suspensions) {
   if (!exists(settings.sandbox.scratch)) {
     throw std::runtime_error(fmt::format("this machine does not share the folder {}",
                                          settings.sandbox.scratch.parent_path().string()));
@@ -39,17 +70,7 @@ std::unique_ptr<Executor> open_step(const StepSettings& settings, const Conduit&
     throw std::runtime_error(fmt::format("{}; {}", trouble->cause, trouble->remedy));
   }
   node.send(Note::ready);
-  return make_local_executor(settings.sandbox, settings.cores,
-                             {.started = [&node](const ContractId&) { node.send(Note::started); },
-                              .printed =
-                                  [&node](const ContractId&, Stream stream, std::string_view text) {
-                                    node.send(stream == Stream::out ? Note::out : Note::err, text);
-                                  },
-                              .ended =
-                                  [&node](const JobEnd& end) {
-                                    await_slurms_verdict();
-                                    node.send(Note::ended, to_step_wire(end));
-                                  }});
+  return make_local_executor(settings.sandbox, settings.cores, events_for(node, suspensions));
 }
 
 }  // namespace
@@ -58,12 +79,13 @@ void serve_slurm_step() {
   const sigset_t signals = only_sigcont();
   pthread_sigmask(SIG_BLOCK, &signals, nullptr);
   Conduit node{Descriptor(STDIN_FILENO), Descriptor(STDOUT_FILENO)};
+  Suspensions suspensions;
   std::unique_ptr<Executor> executor;
   ContractId current;
   while (node.read()) {
     while (const std::optional<ConduitFrame> frame = node.next()) {
       if (!executor) {
-        executor = open_step(from_step_wire<StepSettings>(frame->body), node);
+        executor = open_step(from_step_wire<StepSettings>(frame->body), node, suspensions);
       } else if (frame->note == Note::start) {
         Job job = from_step_wire<Job>(frame->body);
         current = job.contract;

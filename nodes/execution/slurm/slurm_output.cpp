@@ -94,8 +94,9 @@ SlurmPartition read_partition(const std::string& sinfo, const std::string& name)
 
 bool QueueEntry::will_start() const {
   // Of squeue(1)'s reasons, those that no end of another job removes.
-  constexpr std::array kLasting{"Partition", "Invalid", "BadConstraints", "JobHeld",       "held",
-                                "PerJob",    "PerNode", "NotAllowed",     "NeverSatisfied"};
+  constexpr std::array kLasting{"Partition",      "Invalid", "BadConstraints", "JobHeld",
+                                "JobHold",        "held",    "PerJob",         "PerNode",
+                                "MaxMemPerLimit", "QOSMin",  "NotAllowed",     "NeverSatisfied"};
   const auto given = [&](const char* word) { return reason.find(word) != std::string::npos; };
   return state == "CONFIGURING" || (state == "PENDING" && std::ranges::none_of(kLasting, given));
 }

@@ -18,7 +18,11 @@ constexpr Duration kCompletingPatience = 5s;
 
 SlurmStep::SlurmStep(const Cluster& cluster, AllocationId id, const AllocationShape& shape,
                      SandboxSettings sandbox, const StopSignal& stop)
-    : cluster_(cluster), id_(id), time_(shape.time), stop_(stop), scratch_(sandbox.scratch) {
+    : cluster_(cluster),
+      id_(id),
+      time_(shape.time),
+      stop_(stop),
+      scratch_(sandbox.scratch, "step-") {
   auto [ours, theirs] = socket_pair();
   conduit_.emplace(std::move(ours));
   srun_.emplace(cluster.step_command(id, shape),

@@ -34,7 +34,8 @@ TEST_CASE("an allocation is awaited only while other jobs are what keeps it wait
     CHECK(will_start("PENDING", reason));
   }
   for (const char* reason : {"PartitionTimeLimit", "InvalidAccount", "launch failed requeued held",
-                             "QOSMaxWallDurationPerJobLimit"}) {
+                             "QOSMaxWallDurationPerJobLimit", "QOSMinCpuNotSatisfied", "QOSMinGRES",
+                             "MaxMemPerLimit", "JobHoldMaxRequeue"}) {
     CHECK_FALSE(will_start("PENDING", reason));
   }
   CHECK(will_start("CONFIGURING", "None"));

@@ -6,16 +6,13 @@
 #include <memory>
 
 #include "cli/commands.hpp"
+#include "cli/match/matchable_grid.hpp"
+#include "cli/notice.hpp"
 #include "cli/trade/parts/node_folder.hpp"
 #include "formats/node_states.hpp"
 #include "formats/text_table.hpp"
 #include "market/input_error.hpp"
-#include "market/matching/language/words.hpp"
 #include "market/matching/matchmaker.hpp"
-#include "nodes/control/client.hpp"
-#include "nodes/control/grid_requests.hpp"
-#include "nodes/settings.hpp"
-#include "sims/scenario/load.hpp"
 
 namespace gridmarket::cli {
 namespace {
@@ -33,60 +30,6 @@ struct MatchOptions {
   bool xml = false;
   FolderOption folder;
 };
-
-struct MatchableGrid {
-  /// Each has a `name`.
-  std::vector<Attributes> resources;
-  WeightedRules weighted;
-
-  void add_instruments(const Listing& listing) {
-    for (const Instrument& instrument : listing.instruments) {
-      resources.push_back(instrument.attributes);
-    }
-  }
-};
-
-MatchableGrid grid_of_scenario(const std::filesystem::path& file) {
-  const sims::Scenario scenario = sims::ScenarioSource(file).outline();
-  MatchableGrid grid{.weighted = scenario.rules->weighted};
-  grid.resources.reserve(scenario.resources.size());
-  for (const sims::ResourceSpec& resource : scenario.resources) {
-    grid.resources.push_back(resource.listing->attributes);
-    grid.add_instruments(*resource.listing);
-  }
-  return grid;
-}
-
-/// The members that sell and have not gone, as this node last heard of them.
-MatchableGrid live_grid(const std::filesystem::path& folder) {
-  MatchableGrid grid;
-  for (const nodes::MemberRow& row : nodes::ask(folder, nodes::MembersRequest{})) {
-    const PeerChanged& peer = row.peer;
-    if (peer.state >= PeerState::kGone) {
-      continue;
-    }
-    if (peer.listing->cores > 0) {
-      Attributes& attributes = grid.resources.emplace_back(peer.listing->attributes);
-      attributes.set("name", row.name);
-      attributes.set("cpu_load", std::clamp(peer.usage.cpu_load, 0.0, 1.0));
-      attributes.set("memory_use", std::clamp(peer.usage.memory_use, 0.0, 1.0));
-    }
-    grid.add_instruments(*peer.listing);
-  }
-  grid.weighted = nodes::read_node_settings(folder).rules.weighted;
-  return grid;
-}
-
-MatchableGrid grid_to_match(const MatchOptions& options) {
-  if (!options.resources) {
-    return live_grid(options.folder.path());
-  }
-  const std::filesystem::path file = *options.resources;
-  if (same_word(file.extension().string(), ".xml")) {
-    return {formats::read_node_states(file)};
-  }
-  return grid_of_scenario(file);
-}
 
 void check_match_options(const MatchOptions& options) {
   if (const double least = options.least_degree.value_or(0); !(least >= 0 && least <= 1)) {
@@ -183,9 +126,15 @@ void print_node_states(std::span<const MatchResult> results, const MatchableGrid
 
 int run_match(const MatchOptions& options) {
   check_match_options(options);
-  const MatchableGrid grid = grid_to_match(options);
+  MatchableGrid grid =
+      options.resources ? grid_in_file(*options.resources) : live_grid(options.folder.path());
+  const std::string technique = options.rank.value_or("exact");
+  // These two rank by processors and memory, which an instrument lacks.
+  if (technique != "weighted" && technique != "regression") {
+    std::ranges::copy(grid.instruments, std::back_inserter(grid.resources));
+  }
   const AttributeTable table(grid.resources);
-  const Matchmaker matchmaker(table, options.rank.value_or("exact"), grid.weighted);
+  const Matchmaker matchmaker(table, technique, grid.weighted);
   const std::vector<MatchRequest> requests = requests_to_match(options, table);
 
   const bool batch = !options.batch.empty();
@@ -202,7 +151,7 @@ int run_match(const MatchOptions& options) {
   for (std::size_t i = 0; i < results.size(); ++i) {
     if (const auto* failure = std::get_if<NoMatchFound>(&results[i])) {
       const std::string place = batch ? fmt::format("request {}: ", i + 1) : "";
-      fmt::print(stderr, "gridmarket: {}NoMatchFound: {}\n", place, failure->reason);
+      print_notice(fmt::format("{}NoMatchFound: {}", place, failure->reason));
       code = kFailure;
     }
   }

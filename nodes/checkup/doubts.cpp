@@ -1,0 +1,38 @@
+#include "nodes/checkup/doubts.hpp"
+
+#include <fmt/format.h>
+
+#include "market/input_error.hpp"
+#include "nodes/machine.hpp"
+
+namespace gridmarket::nodes {
+
+std::vector<std::string> doubts_about(const Premises& premises) {
+  const NodeSettings& settings = premises.settings;
+  std::vector<std::string> doubts;
+  const int cores = this_machine(premises.folder.path()).cores;
+  if (settings.backend == Backend::kLocal && settings.cores > cores) {
+    doubts.push_back(fmt::format(
+        "this node sells {} cores and the machine has {}: jobs will share them, and pay for "
+        "the extra time",
+        *settings.cores, cores));
+  }
+
+  // A name may be of a member who has yet to join.
+  const auto roster = premises.membership.roster();
+  const auto look_up = [&](std::string_view key, const std::string& name) {
+    try {
+      roster->named(name);
+    } catch (const InputError& error) {
+      doubts.emplace_back(error.at(key).at("node.toml").what());
+    }
+  };
+  if (!settings.meta_broker.empty()) {
+    look_up("meta_broker", settings.meta_broker);
+  }
+  std::ranges::for_each(settings.sell_to, std::bind_front(look_up, "sell_to"));
+  std::ranges::for_each(settings.buy_from, std::bind_front(look_up, "buy_from"));
+  return doubts;
+}
+
+}  // namespace gridmarket::nodes

@@ -1,0 +1,35 @@
+#include "nodes/execution/slurm/suspensions.hpp"
+
+#include <utility>
+
+namespace gridmarket::nodes {
+namespace {
+
+constexpr Duration kGlancePeriod = 200ms;
+constexpr Duration kShortestSuspension = 2s;
+
+}  // namespace
+
+Suspensions::Suspensions()
+    : watcher_([this](const std::stop_token& stop) {
+        std::unique_lock lock(mutex_);
+        while (
+            !closing_.wait_for(lock, stop, kGlancePeriod, [&] { return stop.stop_requested(); })) {
+          glance();
+        }
+      }) {}
+
+Duration Suspensions::take() {
+  const std::scoped_lock lock(mutex_);
+  glance();
+  return std::exchange(total_, {});
+}
+
+void Suspensions::glance() {
+  const Instant now = this_instant();
+  if (const Duration gap = now - std::exchange(last_glance_, now); gap >= kShortestSuspension) {
+    total_ += gap;
+  }
+}
+
+}  // namespace gridmarket::nodes

@@ -1,0 +1,32 @@
+// Measures how long Slurm has kept this process suspended, which no signal tells it.
+#pragma once
+
+#include <condition_variable>
+#include <mutex>
+#include <thread>
+
+#include "market/values/time.hpp"
+#include "nodes/execution/runner/descriptor.hpp"
+
+namespace gridmarket::nodes {
+
+/// A thread looks at the clock often, and takes a long gap for a suspension. Any thread may call
+/// it.
+class Suspensions {
+ public:
+  Suspensions();
+
+  /// The time spent suspended since the last call.
+  Duration take();
+
+ private:
+  void glance();
+
+  std::mutex mutex_;
+  std::condition_variable_any closing_;
+  Instant last_glance_ = this_instant();
+  Duration total_{};
+  std::jthread watcher_;
+};
+
+}  // namespace gridmarket::nodes
