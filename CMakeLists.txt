@@ -13,6 +13,7 @@ endif()
 
 include(cmake/Embed.cmake)
 include(cmake/Layers.cmake)
+include(cmake/Libarchive.cmake)
 
 add_subdirectory(market)
 add_subdirectory(formats)

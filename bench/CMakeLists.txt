@@ -11,7 +11,7 @@ add_executable(bench_staging EXCLUDE_FROM_ALL staging.cpp
   ../tests/nodes/network/station.cpp ../tests/support/scratch.cpp)
 target_include_directories(bench_staging PRIVATE ${PROJECT_SOURCE_DIR}/tests)
 target_compile_definitions(bench_staging PRIVATE GRIDMARKET_SOURCE="${PROJECT_SOURCE_DIR}")
-target_link_libraries(bench_staging PRIVATE gridmarket::nodes spdlog::spdlog)
+target_link_libraries(bench_staging PRIVATE gridmarket::nodes spdlog::spdlog_header_only)
 add_executable(bench_inputs EXCLUDE_FROM_ALL inputs.cpp)
 target_link_libraries(bench_inputs PRIVATE gridmarket::sims)
 

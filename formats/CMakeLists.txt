@@ -1,5 +1,4 @@
 find_library(LIBCSV csv REQUIRED)
-find_package(LibArchive REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(pugixml REQUIRED)
 find_package(tomlplusplus REQUIRED)

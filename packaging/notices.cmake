@@ -6,8 +6,9 @@ gridmarket contains other people's code, under the notices below. Among it is D3
 Mike Bostock, under the BSD 3-Clause licence, which also goes into every report that it writes.
 ]])
   # D3 is a bundle of modules, each with its own notice. The sandbox's runner links libc statically.
-  set(contained node-d3 node-d3-* libc6-dev libcereal-dev libcli11-dev
-      libpcg-cpp-dev libsqlitecpp-dev libtomlplusplus-dev nlohmann-json3-dev robin-map-dev)
+  set(contained node-d3 node-d3-* libarchive-dev libc6-dev libcereal-dev libcli11-dev
+      libpcg-cpp-dev libspdlog-dev libsqlitecpp-dev libtomlplusplus-dev nlohmann-json3-dev
+      robin-map-dev)
   foreach(package ${contained})
     file(GLOB notices /usr/share/doc/${package}/copyright)
     foreach(notice ${notices})

@@ -1,5 +1,5 @@
-# The runner is a small static program of its own, which gridmarket carries inside it. Every job
-# passes through it, so it is optimised in every build.
+# The runner is a small static program of its own, which gridmarket carries inside it, compressed.
+# Every job passes through it, so it is optimised in every build.
 file(GLOB runner_sources CONFIGURE_DEPENDS runner/*.cpp)
 add_executable(gridmarket_runner ${runner_sources})
 target_include_directories(gridmarket_runner PRIVATE ${PROJECT_SOURCE_DIR})
@@ -8,7 +8,10 @@ target_link_options(gridmarket_runner PRIVATE -static -s -fno-sanitize=all LINKE
 set_target_properties(gridmarket_runner PROPERTIES
   UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0 RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
-set(runner ${CMAKE_CURRENT_BINARY_DIR}/gridmarket_runner)
+add_custom_command(TARGET gridmarket_runner POST_BUILD BYPRODUCTS gridmarket_runner.gz
+  COMMAND gzip --force --keep --best --no-name gridmarket_runner)
+
+set(runner ${CMAKE_CURRENT_BINARY_DIR}/gridmarket_runner.gz)
 set_source_files_properties(local/runner_program.cpp TARGET_DIRECTORY gridmarket_nodes PROPERTIES
   COMPILE_DEFINITIONS GRIDMARKET_RUNNER="${runner}" OBJECT_DEPENDS ${runner}
   SKIP_UNITY_BUILD_INCLUSION ON)
