@@ -12,9 +12,12 @@ class Pulse {
 
   Duration period() const { return period_; }
 
+  /// Whether `keep` would start it.
+  bool at_rest() const { return period_ > Duration{} && due_ == kNever; }
+
   /// Makes sure that a beat is coming.
   void keep(Context& context) {
-    if (due_ == kNever && period_ > Duration{}) {
+    if (at_rest()) {
       due_ = context.now() + period_;
       context.wake(due_, {alarm_});
     }

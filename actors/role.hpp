@@ -1,6 +1,9 @@
 // A role is a state machine, and its Context is all that it knows of where it runs.
 #pragma once
 
+#include <array>
+#include <utility>
+
 #include "market/values/random.hpp"
 #include "protocols/fact.hpp"
 #include "protocols/message.hpp"
@@ -33,7 +36,11 @@ class Context {
 
   /// Between parties a message may be late, repeated or lost. It leaves only once the facts
   /// recorded while handling the current message are safe.
-  virtual void send(Address to, Message&& message) = 0;
+  template <class Content>
+  void send(Address to, Content&& content) {
+    std::construct_at(sheet_, std::forward<Content>(content));
+    post(to);
+  }
   /// The timer comes back as a message, unless the role restarts first.
   virtual void wake(Time at, Timer timer) = 0;
   virtual void record(Fact&& fact) = 0;
@@ -60,9 +67,33 @@ class Context {
   virtual bool authentic(const Statement& /*statement*/) { return true; }
 
  protected:
+  /// Sends the message on the sheet, and leaves a sheet with nothing to destroy.
+  virtual void post(Address to) = 0;
+
+  /// Where the next message is written, so that a simulation never has to move one.
+  Message* sheet_ = nullptr;
   Time now_;
   bool journals_ = true;
 };
+
+/// The context of a host that takes each message away as it is sent.
+class ForwardingContext : public Context {
+ public:
+  ForwardingContext() { sheet_ = &own_sheet_; }
+  ForwardingContext(const ForwardingContext&) = delete;
+  ForwardingContext& operator=(const ForwardingContext&) = delete;
+
+ protected:
+  virtual void forward(Address to, Message&& message) = 0;
+
+ private:
+  void post(Address to) final { forward(to, std::exchange(own_sheet_, Timer{})); }
+
+  Message own_sheet_;
+};
+
+/// Where a role's state begins, besides the role itself.
+using Annexes = std::array<const void*, 2>;
 
 class Role {
  public:
@@ -74,8 +105,8 @@ class Role {
   /// `from.party` is authentic. A role ignores what is not meant for it.
   virtual void receive(const Message& message, Address from, Context& context) = 0;
 
-  /// Memory outside the role that most messages need, for a host that fetches it ahead.
-  virtual const void* annex() const { return nullptr; }
+  /// What most messages need, the larger first, for a host that fetches it ahead.
+  virtual Annexes annexes() const { return {this, this}; }
 };
 
 /// Calls the overload of `handler.on` that takes the message, and returns whether there is one.

@@ -4,11 +4,6 @@
 
 namespace gridmarket {
 
-const Brief& or_blank(const std::shared_ptr<const Brief>& brief) {
-  static const Brief kBlank;
-  return brief ? *brief : kBlank;
-}
-
 TaskState final_state(Outcome outcome) {
   switch (outcome) {
     case Outcome::kOnTime:

@@ -49,8 +49,12 @@ struct Brief {
   GRIDMARKET_FIELDS(requirement, sellers, reservation, memory, input, output, payload, line)
 };
 
+inline const Brief kBlankBrief;
+
 /// The brief that `brief` points to, or an empty one.
-const Brief& or_blank(const std::shared_ptr<const Brief>& brief);
+inline const Brief& or_blank(const std::shared_ptr<const Brief>& brief) {
+  return brief ? *brief : kBlankBrief;
+}
 
 /// A job: one task, or an array of like ones.
 struct Submission {

@@ -34,11 +34,35 @@ using Message = std::variant<
     // Bidding
     Bid, Retract, Unallotted, Enlist, Ask, Allot, Award, Remit>;
 
+/// A bit for each kind of message whose type passes `test`, by its place in the list.
+template <class... Kinds>
+consteval std::uint64_t kinds_where(const std::variant<Kinds...>* /*list*/, auto test) {
+  static_assert(sizeof...(Kinds) <= 64);
+  int place = 0;
+  std::uint64_t bits = 0;
+  ((bits |= std::uint64_t{test(std::type_identity<Kinds>{})} << place++), ...);
+  return bits;
+}
+
+/// Tells by one shift whether the message is of any of these types.
+template <class... Kinds>
+bool is_one_of(const Message& message) {
+  constexpr auto kBits = kinds_where(
+      static_cast<Message*>(nullptr),
+      []<class Kind>(std::type_identity<Kind>) { return (std::same_as<Kind, Kinds> || ...); });
+  return (kBits >> message.index() & 1) != 0;
+}
+
+inline bool owns_memory(const Message& message) {
+  constexpr auto kBits = kinds_where(
+      static_cast<Message*>(nullptr),
+      []<class Kind>(std::type_identity<Kind>) { return !std::is_trivially_destructible_v<Kind>; });
+  return (kBits >> message.index() & 1) != 0;
+}
+
 /// Whether the message only shows who is alive, and so is counted apart from the market's own.
 inline bool is_keep_alive(const Message& message) {
-  return std::holds_alternative<KeepAlive>(message) || std::holds_alternative<Alive>(message) ||
-         std::holds_alternative<Renew>(message) || std::holds_alternative<Gossip>(message) ||
-         std::holds_alternative<Survey>(message);
+  return is_one_of<KeepAlive, Alive, Renew, Gossip, Survey>(message);
 }
 
 struct Envelope {

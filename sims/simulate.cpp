@@ -34,23 +34,22 @@ class Simulation {
   template <class Deliver>
   Results run(Deliver deliver) {
     Time end = kNever;
-    const Envelope* warmed = nullptr;
-    while (!world_.events.empty() || abandon_waiting_tasks()) {
-      Envelope& envelope = world_.events.pop();
+    while (true) {
+      Envelope* envelope = world_.events.pop(
+          [this](Address next) __attribute__((always_inline)) { warm_for_timer(next); });
       const Time now = world_.events.now();
-      if (now > end) {
+      if (envelope == nullptr && abandon_waiting_tasks()) {
+        continue;
+      }
+      if (envelope == nullptr || now > end) {
         break;
       }
-      if (const Envelope* next = world_.events.next_deferred(); next != warmed) {
-        warmed = next;
-        warm_for_timer(next != nullptr ? next->to : Address{});
+      if (Seat* seat = world_.seats.find(envelope->to)) {
+        deliver(*seat, *envelope);
+      } else if (envelope->to == Injector::kAddress) {
+        world_.injector->fire(std::get<Timer>(envelope->message));
       }
-      if (Seat* seat = world_.seats.find(envelope.to)) {
-        deliver(*seat, envelope);
-      } else if (envelope.to == Injector::kAddress) {
-        world_.injector->fire(std::get<Timer>(envelope.message));
-      }
-      if (end == kNever && world_.recorder.all_ended()) {
+      if (world_.recorder.all_ended() && end == kNever) {
         end = std::max(now, Time{}) + wind_down();
       } else if (now >= next_review_) {
         review(now);
@@ -114,8 +113,7 @@ class Simulation {
       }
     }
     for (std::size_t place = 0; place < world_.scenario.users.size(); ++place) {
-      const Party user = world_.scenario.user_party(place);
-      world_.send({user, RoleKind::kHost}, broker_of(user), Abandon{});
+      world_.tell(broker_of(world_.scenario.user_party(place)), Abandon{});
     }
   }
 

@@ -265,8 +265,8 @@ class BatchBinding final : public Binding {
 
   /// The sellers with the highest degree by the `matching` slot.
   std::vector<Party> closest_of(const Job& job, const std::vector<const Listing*>& sellers) {
-    const std::vector<double>& degrees = desk_.matching.degrees(job, sellers);
-    const double highest = std::ranges::max(degrees);
+    const Degrees degrees = desk_.matching.degrees(job, sellers);
+    const double highest = degrees.graded.empty() ? 1 : std::ranges::max(degrees.graded);
     std::vector<Party> closest;
     for (std::size_t place = 0; place < sellers.size(); ++place) {
       if (degrees[place] == highest) {

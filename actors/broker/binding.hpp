@@ -43,8 +43,6 @@ std::unique_ptr<Binding> make_late_binding(Desk& desk);
 std::unique_ptr<Binding> make_batch_binding(Desk& desk);
 /// Keep the party's reservations, and offer a task that names one to its cores.
 std::unique_ptr<Binding> make_reserved_binding(Desk& desk);
-/// All of these in one, which chooses for each job. Throws InputError.
-std::unique_ptr<Binding> make_binding(Desk& desk);
 
 /// Plans batches of tasks ahead of `singly`, where the selection or the matching calls for that.
 std::unique_ptr<Binding> with_planner(Desk& desk, std::unique_ptr<Binding> singly);

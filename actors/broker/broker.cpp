@@ -1,5 +1,5 @@
 // The broker: has its binding place each task, then sees the contract through to its payment.
-#include "actors/broker/binding.hpp"
+#include "actors/broker/routing.hpp"
 #include "actors/broker/subscription.hpp"
 #include "actors/information/partners.hpp"
 #include "actors/pulse.hpp"
@@ -14,37 +14,40 @@ constexpr int kAgePerLease = 10;
 class Broker final : public Role {
  public:
   Broker(const Charter& charter, Means means, const Catalogue& catalogue)
-      : subscription_(charter),
+      : pulse_(Alarm::kLeases, charter.rules->lease / kChecksPerLease),
         desk_(charter, means, catalogue),
         docket_(desk_.docket),
-        binding_(make_binding(desk_)),
-        partners_(charter),
-        pulse_(Alarm::kLeases, charter.rules->lease / kChecksPerLease) {}
+        routing_(desk_),
+        subscription_(charter),
+        partners_(charter) {}
 
   void restore(const Fact& fact) override {
     replay(docket_, fact);
     replay(desk_.purse, fact);
-    binding_->restore(fact);
+    routing_.restore(fact);
   }
 
   void start(Context& context) override {
     subscription_.ask(context);
     subscription_.keep(context);
-    binding_->start(context);
+    routing_.start(context);
     ask_after_absence(context);
     pulse_.keep(context);
   }
 
   void receive(const Message& message, Address from, Context& context) override {
-    if (!deliver(*this, message, from, context)) {
-      binding_->receive(message, from, context);
+    // Most messages are quotes.
+    if (std::holds_alternative<Quote>(message)) {
+      routing_.usual().receive(message, from, context);
+    } else if (!deliver(*this, message, from, context)) {
+      routing_.receive(message, from, context);
     }
-    if (docket_.any_dispatched() || desk_.purse.owes_statements()) {
+    if (pulse_.at_rest() && (docket_.any_dispatched() || desk_.purse.owes_statements())) {
       pulse_.keep(context);
     }
   }
 
-  const void* annex() const override { return desk_.selection.get(); }
+  Annexes annexes() const override { return {routing_.annex(), desk_.selection.get()}; }
 
   void on(const Publish& publish, Address /*server*/, Context& context) {
     if (std::exchange(desk_.directory, publish.directory) != publish.directory) {
@@ -55,7 +58,7 @@ class Broker final : public Role {
   void on(const Submit& submit, Address /*user*/, Context& context) {
     subscription_.keep(context);
     if (docket_.open(submit.submission, context) != nullptr && desk_.directory) {
-      binding_->place(submit.submission.job, context);
+      routing_.of(submit.submission.job).place(submit.submission.job, context);
     }
   }
 
@@ -64,14 +67,13 @@ class Broker final : public Role {
     if (job == nullptr) {
       return;
     }
+    const std::vector<TaskId> out = docket_.dispatched(*job);
     docket_.explain(*job, {Cause::kCancelled}, context);
     docket_.give_up(*job, Outcome::kCancelled, {Cause::kCancelled}, context);
-    binding_->drop(cancel.job, context);
-    for (const TaskId id : docket_.dispatched()) {
-      if (id.job == cancel.job) {
-        const TaskChanged& task = docket_.find(id)->task;
-        context.send(resource_of(task.seller), Cancel{task.attempt});
-      }
+    routing_.drop(cancel.job, context);
+    for (const TaskId id : out) {
+      const TaskChanged& task = docket_.find(id)->task;
+      context.send(resource_of(task.seller), Cancel{task.attempt});
     }
   }
 
@@ -82,7 +84,7 @@ class Broker final : public Role {
       const Reason reason =
           job.waits.cause == Cause::kNone ? Reason{Cause::kSellersDown} : job.waits;
       docket_.give_up(job, Outcome::kUnplaced, reason, context);
-      binding_->drop(id, context);
+      routing_.drop(id, context);
     }
   }
 
@@ -105,7 +107,8 @@ class Broker final : public Role {
       if (abandoned_) {
         on(Abandon{}, {}, context);
       } else if (desk_.directory) {
-        binding_->refused(refuse.attempt.task.job, seller.party, refuse.cause, context);
+        routing_.of(refuse.attempt.task.job)
+            .refused(refuse.attempt.task.job, seller.party, refuse.cause, context);
       }
     }
   }
@@ -123,9 +126,10 @@ class Broker final : public Role {
 
   void on(const Result& result, Address seller, Context& context) {
     desk_.purse.expect_bill(seller.party);
-    const Dispatch* known = docket_.current(result.attempt, seller.party);
-    if ((known != nullptr && known->accepted()) ||
-        confirm(result.attempt, seller.party, result.price, true, context)) {
+    if (Dispatch* known = docket_.current(result.attempt, seller.party);
+        known != nullptr && known->accepted()) {
+      conclude(*known, result.execution, context);
+    } else if (confirm(result.attempt, seller.party, result.price, true, context)) {
       conclude(*docket_.find(result.attempt.task), result.execution, context);
     }
   }
@@ -162,11 +166,11 @@ class Broker final : public Role {
 
   void on(const Timer& timer, Address host, Context& context) {
     if (timer.alarm == Alarm::kKeepAlive) {
-      subscription_.beat(docket_.any_dispatched() || !docket_.waiting_jobs().empty(), context);
+      subscription_.beat(docket_.any_jobs(), context);
       return;
     }
     if (timer.alarm != Alarm::kLeases) {
-      binding_->receive(timer, host, context);
+      routing_.receive(timer, host, context);
       return;
     }
     if (pulse_.beat(context.now()) > pulse_.period()) {
@@ -186,7 +190,7 @@ class Broker final : public Role {
   void place_all(Context& context) {
     if (desk_.directory) {
       for (const JobId job : docket_.waiting_jobs()) {
-        binding_->place(job, context);
+        routing_.of(job).place(job, context);
       }
     }
   }
@@ -205,7 +209,7 @@ class Broker final : public Role {
     docket_.confirm(*dispatch, price, staging ? dispatch->task.state : state, context);
     if (news && desk_.directory) {
       partners_.trade_with(seller, context);
-      binding_->accepted(attempt.task.job, context);
+      routing_.of(attempt.task.job).accepted(attempt.task.job, context);
     }
     return true;
   }
@@ -219,12 +223,12 @@ class Broker final : public Role {
     if (!desk_.directory) {
       return;
     }
-    binding_->ended(departure, context);
+    routing_.ended(departure, context);
     if (back) {
-      binding_->lost(id, context);
+      routing_.of(id).lost(id, context);
     } else if (const Job* job = docket_.find_waiting(id);
                job != nullptr && for_want_of_money(job->waits.cause)) {
-      binding_->place(id, context);
+      routing_.of(id).place(id, context);
     }
   }
 
@@ -271,12 +275,12 @@ class Broker final : public Role {
     }
   }
 
-  Subscription subscription_;
+  Pulse pulse_;
   Desk desk_;
   Docket& docket_;
-  std::unique_ptr<Binding> binding_;
+  Routing routing_;
+  Subscription subscription_;
   Partners partners_;
-  Pulse pulse_;
   /// Tasks that were out on offer at the time end as they come back.
   bool abandoned_ = false;
 };

@@ -32,7 +32,7 @@ Outcome outcome_of(Ending ending, Time now, Time deadline) {
 }  // namespace
 
 void Docket::recall(const Submitted& fact) {
-  jobs_[fact.submission.job] = std::make_unique<Job>(fact.submission);
+  jobs_[fact.submission.job] = boxed([&] { return Job(fact.submission); });
 }
 
 void Docket::recall(const JobWaits& fact) {
@@ -57,29 +57,27 @@ void Docket::recall(const TaskChanged& fact) {
         job->demand().open_ended() ? std::min(first_minute, fact.allowance) : fact.allowance;
     earmark(*job, fact.allowance, +1);
     purse_.recall_hold(fact.seller, hold);
-    dispatched_[fact.attempt.task] = std::make_unique<Dispatch>(
-        Dispatch{.job = *job, .task = fact, .hold = hold, .booking = fact.reservation});
+    dispatched_[fact.attempt.task] = boxed([&] {
+      return Dispatch{.job = *job, .task = fact, .hold = hold, .booking = fact.reservation};
+    });
   }
 }
 
 Job* Docket::open(const Submission& submission, Context& context) {
-  auto [entry, fresh] = jobs_.try_emplace(submission.job);
-  if (!fresh) {
+  Box<Job>& job = jobs_[submission.job];
+  if (job) {
     return nullptr;
   }
-  context.journal(Submitted{submission});
-  entry.value() = std::make_unique<Job>(submission);
-  return entry.value().get();
-}
-
-Job* Docket::find_waiting(JobId job) {
-  Job* found = find(job);
-  return found != nullptr && found->waiting() > 0 ? found : nullptr;
+  job = boxed([&] { return Job(submission); });
+  if (context.journals()) {
+    context.record(Submitted{submission});
+  }
+  return job.get();
 }
 
 std::vector<JobId> Docket::waiting_jobs() const {
   std::vector<JobId> ids;
-  for (const auto& [id, job] : jobs_) {
+  for (const auto& [id, job] : jobs_.entries()) {
     if (job->waiting() > 0) {
       ids.push_back(id);
     }
@@ -98,10 +96,20 @@ Dispatch* Docket::current(const Attempt& attempt, Party seller) {
 std::vector<TaskId> Docket::dispatched() const {
   std::vector<TaskId> tasks;
   tasks.reserve(dispatched_.size());
-  for (const auto& entry : dispatched_) {
-    tasks.push_back(entry.first);
+  for (const auto& entry : dispatched_.entries()) {
+    tasks.push_back(entry.id);
   }
   std::ranges::sort(tasks);
+  return tasks;
+}
+
+std::vector<TaskId> Docket::dispatched(const Job& job) const {
+  std::vector<TaskId> tasks;
+  for (TaskId task{job.id()}; task.item < job.submission().count; ++task.item) {
+    if (dispatched_.find(task) != nullptr) {
+      tasks.push_back(task);
+    }
+  }
   return tasks;
 }
 
@@ -124,7 +132,15 @@ void Docket::give_up(Job& job, Outcome outcome, const Reason& reason, Context& c
 
 TaskId Docket::offer(Job& job, const Listing& seller, const Terms& terms, Context& context) {
   const Demand demand = job.demand_on(seller);
-  TaskChanged task = job.take();
+  Box<Dispatch> dispatch = boxed([&] {
+    return Dispatch{job,
+                    job.take(),
+                    terms.hold,
+                    context.now(),
+                    seller.run_limit(demand, context.now()),
+                    terms.booking};
+  });
+  TaskChanged& task = dispatch->task;
   ++task.attempt.number;
   task.seller = seller.party;
   task.cores = demand.cores;
@@ -141,9 +157,7 @@ TaskId Docket::offer(Job& job, const Listing& seller, const Terms& terms, Contex
 
   context.send(resource_of(seller.party), offer_of(job, task, terms.booking));
   const TaskId id = task.attempt.task;
-  dispatched_[id] =
-      std::make_unique<Dispatch>(Dispatch{job, std::move(task), terms.hold, context.now(),
-                                          seller.run_limit(demand, context.now()), terms.booking});
+  dispatched_[id] = std::move(dispatch);
   return id;
 }
 
@@ -189,14 +203,13 @@ void Docket::take_back(Dispatch& dispatch, Context& context) {
   Job& job = dispatch.job;
   purse_.hold(dispatch.task.seller, Money{} - dispatch.hold, context);
   close_lot(job, dispatch.task, context);
-  requeue(job, release(dispatch, job), context);
+  requeue(job, std::move(release(dispatch)->task), context);
 }
 
 void Docket::conclude(Dispatch& dispatch, const Execution& execution, Context& context) {
   Job& job = dispatch.job;
-  const Money hold = dispatch.hold;
-  const bool accepted = dispatch.accepted();
-  TaskChanged task = release(dispatch, job);
+  const Box<Dispatch> closed = release(dispatch);
+  TaskChanged& task = dispatch.task;
   task.execution = execution;
   task.execution.ran = std::min(execution.ran, longest_credible(context.now() - task.offered));
 
@@ -204,11 +217,11 @@ void Docket::conclude(Dispatch& dispatch, const Execution& execution, Context& c
   if (outcome != Outcome::kLate) {
     task.cost = std::min(bill_for(task.execution, task.price, task.cores), task.allowance);
   }
-  purse_.settle(task.seller, task.attempt, hold, task.cost, context);
+  purse_.settle(task.seller, task.attempt, dispatch.hold, task.cost, context);
   close_lot(job, task, context);
 
   if (execution.ending == Ending::kReturned) {
-    task.attempts -= accepted ? 1 : 0;
+    task.attempts -= dispatch.accepted() ? 1 : 0;
     requeue(job, std::move(task), context);
   } else if (execution.ending != Ending::kLost) {
     end(job, std::move(task), outcome, context);
@@ -222,11 +235,9 @@ void Docket::conclude(Dispatch& dispatch, const Execution& execution, Context& c
   }
 }
 
-TaskChanged Docket::release(Dispatch& dispatch, Job& job) {
-  TaskChanged task = std::move(dispatch.task);
-  dispatched_.erase(task.attempt.task);
-  earmark(job, task.allowance, -1);
-  return task;
+Box<Dispatch> Docket::release(const Dispatch& dispatch) {
+  earmark(dispatch.job, dispatch.task.allowance, -1);
+  return dispatched_.take(dispatch.task.attempt.task);
 }
 
 /// A reservation that an auction made ends with its task.
@@ -251,7 +262,7 @@ void Docket::earmark(Job& job, Money allowance, int sign) {
   }
 }
 
-void Docket::requeue(Job& job, TaskChanged task, Context& context) {
+void Docket::requeue(Job& job, TaskChanged&& task, Context& context) {
   task = {.attempt = task.attempt,
           .attempts = task.attempts,
           .losses = task.losses,
@@ -265,14 +276,14 @@ void Docket::requeue(Job& job, TaskChanged task, Context& context) {
   context.journal(std::move(task));
 }
 
-void Docket::end(Job& job, TaskChanged task, Outcome outcome, Context& context) {
+void Docket::end(Job& job, TaskChanged&& task, Outcome outcome, Context& context) {
   task.outcome = outcome;
   task.state = final_state(outcome);
   job.close(task);
   context.record(std::move(task));
   if (job.over()) {
     const JobId id = job.id();
-    jobs_.erase(id);
+    jobs_.take(id);
     context.journal(JobEnded{id});
     context.send(user_of(party_), Finished{id});
   }

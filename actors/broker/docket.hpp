@@ -1,6 +1,7 @@
 // A broker's queues, and every step by which a task moves between them.
 #pragma once
 
+#include "actors/box.hpp"
 #include "actors/broker/job.hpp"
 #include "actors/broker/purse.hpp"
 
@@ -43,23 +44,23 @@ struct Dispatch {
 /// The finished and the cannot-do are recorded and forgotten, so memory follows the open work.
 class Docket {
  public:
-  Docket(Party party, Purse& purse) : party_(party), purse_(purse) {
-    // Now, so that they lie in the role's annex.
-    jobs_.reserve(12);
-    dispatched_.reserve(12);
-  }
+  Docket(Party party, Purse& purse) : party_(party), purse_(purse) {}
 
   void recall(const Submitted& fact);
   void recall(const JobWaits& fact);
   void recall(const TaskChanged& fact);
-  void recall(const JobEnded& fact) { jobs_.erase(fact.job); }
+  void recall(const JobEnded& fact) { jobs_.take(fact.job); }
 
   /// Null if the job is known already.
   Job* open(const Submission& submission, Context& context);
   /// Null once the job has ended. Any step that ends a task may end its job.
   Job* find(JobId job) { return find_in(jobs_, job); }
   /// The job, if it has tasks to place.
-  Job* find_waiting(JobId job);
+  Job* find_waiting(JobId job) {
+    Job* found = find(job);
+    return found != nullptr && found->waiting() > 0 ? found : nullptr;
+  }
+  bool any_jobs() const { return !jobs_.empty(); }
   /// Oldest first.
   std::vector<JobId> waiting_jobs() const;
 
@@ -67,6 +68,7 @@ class Docket {
   Dispatch* current(const Attempt& attempt, Party seller);
   /// In order of task.
   std::vector<TaskId> dispatched() const;
+  std::vector<TaskId> dispatched(const Job& job) const;
   Dispatch* find(TaskId task) { return find_in(dispatched_, task); }
   bool any_dispatched() const { return !dispatched_.empty(); }
 
@@ -87,16 +89,16 @@ class Docket {
   void conclude(Dispatch& dispatch, const Execution& execution, Context& context);
 
  private:
-  TaskChanged release(Dispatch& dispatch, Job& job);
+  Box<Dispatch> release(const Dispatch& dispatch);
   void close_lot(const Job& job, const TaskChanged& task, Context& context) const;
   void earmark(Job& job, Money allowance, int sign);
-  void requeue(Job& job, TaskChanged task, Context& context);
-  void end(Job& job, TaskChanged task, Outcome outcome, Context& context);
+  void requeue(Job& job, TaskChanged&& task, Context& context);
+  void end(Job& job, TaskChanged&& task, Outcome outcome, Context& context);
 
   Party party_;
   Purse& purse_;
-  BoxMap<JobId, Job> jobs_;
-  BoxMap<TaskId, Dispatch> dispatched_;
+  BoxTable<JobId, Job, 16> jobs_;
+  BoxTable<TaskId, Dispatch, 16> dispatched_;
 };
 
 }  // namespace gridmarket

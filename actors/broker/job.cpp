@@ -13,10 +13,6 @@ std::shared_ptr<const Brief> Job::brief_of(std::uint32_t item) const {
   return own;
 }
 
-std::uint32_t Job::waiting() const {
-  return submission_.count - next_item_ + static_cast<std::uint32_t>(returned_.size());
-}
-
 TaskChanged Job::take() {
   if (returned_.empty()) {
     return {.attempt = {{id(), next_item_++}}};
@@ -46,11 +42,6 @@ void Job::put_back(const TaskChanged& task) {
 void Job::close(const TaskChanged& task) {
   open_ -= task.count;
   spent_ += task.cost;
-}
-
-Money Job::less(Money amount) const {
-  return submission_.budget == Money::unlimited() ? submission_.budget
-                                                  : submission_.budget - amount;
 }
 
 }  // namespace gridmarket

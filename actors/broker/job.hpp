@@ -11,8 +11,8 @@ namespace gridmarket {
 /// An array's tasks are alike, so those that have never left are just a range.
 class Job {
  public:
-  explicit Job(Submission submission)
-      : submission_(std::move(submission)), open_(submission_.count) {}
+  explicit Job(const Submission& submission)  // NOLINT(modernize-pass-by-value): never a temporary
+      : submission_(submission), open_(submission_.count) {}
 
   const Submission& submission() const { return submission_; }
   JobId id() const { return submission_.job; }
@@ -25,7 +25,9 @@ class Job {
   /// The brief that goes out with one item.
   std::shared_ptr<const Brief> brief_of(std::uint32_t item) const;
 
-  std::uint32_t waiting() const;
+  std::uint32_t waiting() const {
+    return submission_.count - next_item_ + static_cast<std::uint32_t>(returned_.size());
+  }
   std::uint32_t dispatched() const { return open_ - waiting(); }
   bool over() const { return open_ == 0; }
 
@@ -55,7 +57,10 @@ class Job {
     std::uint32_t attempts = 0;
     std::uint32_t losses = 0;
   };
-  Money less(Money amount) const;
+  Money less(Money amount) const {
+    const Money budget = submission_.budget;
+    return budget == Money::unlimited() ? budget : budget - amount;
+  }
 
   Submission submission_;
   std::uint32_t open_;

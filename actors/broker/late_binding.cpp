@@ -157,9 +157,9 @@ class LateBinding final : public Binding {
     std::vector<Reader> readers;
     readers.reserve(sellers.size());
     Duration slowest{};
-    auto degrees = desk_.matching.degrees(*job, sellers).begin();
-    for (const Listing* seller : sellers) {
-      const double degree = *degrees++;
+    const Degrees degrees = desk_.matching.degrees(*job, sellers);
+    for (std::size_t place = 0; const Listing* seller : sellers) {
+      const double degree = degrees[place++];
       if (!job->demand().open_ended() &&
           result_time(*job, *seller, context.now() + 2 * seller->latency) >
               job->demand().deadline) {

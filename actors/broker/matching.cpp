@@ -16,11 +16,9 @@ MatchRequest match_request_of(const Job& job) {
 
 }  // namespace
 
-const std::vector<double>& Matching::degrees(const Job& job,
-                                             const std::vector<const Listing*>& sellers) {
-  degrees_.assign(sellers.size(), 1);
+Degrees Matching::degrees(const Job& job, const std::vector<const Listing*>& sellers) const {
   if (!grades_ || (!learns_ && job.brief().requirement.empty())) {
-    return degrees_;
+    return {};
   }
   std::vector<ResponseHistory> histories;
   histories.reserve(sellers.size());
@@ -31,10 +29,11 @@ const std::vector<double>& Matching::degrees(const Job& job,
   const AttributeTable table(attributes_of(sellers));
   const MatchResult result =
       Matchmaker(table, technique_, {}, histories).match(match_request_of(job));
+  Degrees degrees{std::vector<double>(sellers.size(), 1)};
   for (const Match& match : matches_in(result)) {
-    degrees_[match.resource] = match.degree;
+    degrees.graded[match.resource] = match.degree;
   }
-  return degrees_;
+  return degrees;
 }
 
 void Matching::learn(const Job& job, Party seller, Duration response) {

@@ -7,6 +7,14 @@
 
 namespace gridmarket {
 
+/// By seller, from 0 to 1.
+struct Degrees {
+  /// Empty where all suit fully.
+  std::vector<double> graded;
+
+  double operator[](std::size_t place) const { return graded.empty() ? 1 : graded[place]; }
+};
+
 class Matching {
  public:
   explicit Matching(const Rules& rules)
@@ -17,8 +25,7 @@ class Matching {
   /// Whether one seller that meets a requirement can suit better than another.
   bool grades() const { return grades_; }
 
-  /// By seller, from 0 to 1; valid until the next call.
-  const std::vector<double>& degrees(const Job& job, const std::vector<const Listing*>& sellers);
+  Degrees degrees(const Job& job, const std::vector<const Listing*>& sellers) const;
 
   /// One of the job's tasks took `response` there, from its offer to its result.
   void learn(const Job& job, Party seller, Duration response);
@@ -28,7 +35,6 @@ class Matching {
   bool grades_;
   bool learns_;
   IdMap<Party, ResponseHistory> histories_;
-  std::vector<double> degrees_;
 };
 
 }  // namespace gridmarket

@@ -18,7 +18,7 @@ class OnArrival final : public Binding {
       : desk_(desk), discovery_(make_discovery(desk)), backlog_pause_(desk.rules->retry) {}
 
   void place(JobId id, Context& context) override {
-    if (!searches_.contains(id)) {
+    if (find_in(searches_, id) == nullptr) {
       ask(id, context);
     }
   }
@@ -48,13 +48,17 @@ class OnArrival final : public Binding {
 
   void lost(JobId id, Context& context) override { ask(id, context); }
 
-  void drop(JobId id, Context& /*context*/) override { searches_.erase(id); }
+  void drop(JobId id, Context& /*context*/) override { searches_.take(id); }
 
   void receive(const Message& message, Address from, Context& context) override {
-    deliver(*this, message, from, context);
+    if (const auto* quote = std::get_if<Quote>(&message)) {
+      hear(*quote, from, context);
+    } else {
+      deliver(*this, message, from, context);
+    }
   }
 
-  void on(const Quote& quote, Address resource, Context& context) {
+  void hear(const Quote& quote, Address resource, Context& context) {
     Search* search = asking(quote.job, quote.round);
     Asked* asked = search != nullptr ? search->find(resource.party) : nullptr;
     if (asked == nullptr || asked->answered) {
@@ -136,17 +140,22 @@ class OnArrival final : public Binding {
     bool answered = false;
     double degree = 0;
 
-    /// The least comes first: the closest match, and among equals the selection's choice.
-    std::pair<double, double> order() const { return {rank == HUGE_VAL ? 1 : -degree, rank}; }
+    /// The closest match comes first, and among equals the selection's choice.
+    bool beats(const Asked& other) const {
+      const bool comparable = degree == other.degree || std::max(rank, other.rank) == HUGE_VAL;
+      return comparable ? rank < other.rank : degree > other.degree;
+    }
   };
 
   /// For one task at a time of each job.
   // NOLINTNEXTLINE(bugprone-exception-escape): moving a small_vector allocates nothing
   struct Search {
-    Phase phase = Phase::kAsking;
+    Search(Phase first, std::uint32_t number) : phase(first), round(number) {}
+
+    Phase phase;
     Cause setback = Cause::kSellersDown;
     bool from_backlog = false;
-    std::uint32_t round = 0;
+    std::uint32_t round;
     std::size_t awaited = 0;
     Time deadline;
     /// Keeps the listings alive.
@@ -154,6 +163,10 @@ class OnArrival final : public Binding {
     boost::container::small_vector<Asked, 8> asked;
 
     Asked* find(Party seller) {
+      // Answers mostly come in the order of the questions.
+      if (awaited > 0 && awaited <= asked.size() && (asked.end() - awaited)->party == seller) {
+        return &*(asked.end() - awaited);
+      }
       const auto found = std::ranges::find(asked, seller, &Asked::party);
       return found == asked.end() ? nullptr : &*found;
     }
@@ -162,17 +175,17 @@ class OnArrival final : public Binding {
   void ask(JobId id, Context& context, bool from_backlog = false) {
     Job* job = desk_.docket.find_waiting(id);
     if (job == nullptr) {
-      searches_.erase(id);
+      searches_.take(id);
       return;
     }
     const Sellers& drawn = desk_.draw(*job, desk_.rules->quotes, context);
-    auto& box = searches_[id];
-    Search& search = *(box ? box : box = std::make_unique<Search>());
-    const bool again = search.phase == Phase::kPausing || search.phase == Phase::kInBacklog;
-    search = {.from_backlog = from_backlog,
-              .round = ++rounds_,
-              .awaited = drawn.size(),
-              .directory = desk_.directory};
+    Box<Search>& box = searches_[id];
+    const bool again = box && (box->phase == Phase::kPausing || box->phase == Phase::kInBacklog);
+    box = boxed([&] { return Search(Phase::kAsking, ++rounds_); });
+    Search& search = *box;
+    search.from_backlog = from_backlog;
+    search.awaited = drawn.size();
+    search.directory = desk_.directory;
     if (drawn.empty()) {
       pause(id, search, context);
       return;
@@ -180,10 +193,13 @@ class OnArrival final : public Binding {
     search.deadline = job->demand().deadline;
     Duration slowest{};
     const Sellers& sellers = discovery_->canvass({*job, search.round, again}, drawn, context);
-    auto degree = desk_.matching.degrees(*job, sellers).begin();
-    for (const Listing* seller : sellers) {
-      search.asked.push_back({.party = seller->party, .listing = seller, .degree = *degree++});
-      slowest = std::max(slowest, seller->latency);
+    const Degrees degrees = desk_.matching.degrees(*job, sellers);
+    search.asked.resize(sellers.size());
+    for (std::size_t place = 0; Asked & asked : search.asked) {
+      asked.listing = sellers[place];
+      asked.party = asked.listing->party;
+      asked.degree = degrees[place++];
+      slowest = std::max(slowest, asked.listing->latency);
     }
     if (desk_.rules->lease > Duration{}) {
       context.wake(context.now() + 2 * slowest + kQuotePatience,
@@ -228,7 +244,8 @@ class OnArrival final : public Binding {
     search.phase = Phase::kOffering;
     Job* job = desk_.docket.find_waiting(id);
     while (job != nullptr) {
-      Asked& best = *std::ranges::min_element(search.asked, {}, &Asked::order);
+      Asked& best = *std::ranges::min_element(
+          search.asked, [](const Asked& one, const Asked& other) { return one.beats(other); });
       if (std::exchange(best.rank, HUGE_VAL) == HUGE_VAL) {
         desk_.keep_waiting(*job, search.setback, context);
         break;
@@ -250,12 +267,12 @@ class OnArrival final : public Binding {
   void pause(JobId id, Search& search, Context& context) {
     const Job* job = desk_.docket.find_waiting(id);
     if (job == nullptr) {
-      searches_.erase(id);
+      searches_.take(id);
     } else if (job->demand().deadline != kNever) {
-      search = {.phase = Phase::kPausing, .round = ++rounds_};
+      search = {Phase::kPausing, ++rounds_};
       context.wake(context.now() + desk_.rules->retry, {Alarm::kSearch, id, search.round});
     } else {
-      search = {.phase = Phase::kInBacklog};
+      search = {Phase::kInBacklog, 0};
       backlog_.push_back(id);
     }
     arm_backlog(context);
@@ -282,8 +299,8 @@ class OnArrival final : public Binding {
 
   Desk& desk_;
   std::unique_ptr<Discovery> discovery_;
-  BoxMap<JobId, Search> searches_;
   std::uint32_t rounds_ = 0;
+  BoxTable<JobId, Search, 4> searches_;
   std::deque<JobId> backlog_;
   Duration backlog_pause_;
   bool backlog_armed_ = false;

@@ -13,23 +13,6 @@ Capacity::Capacity(std::shared_ptr<const Listing> offered, const Rules& rules,
       schedule(catalogue.scheduler.make(rules.scheduler, rules, std::max(listing->cores, 1))),
       tariff(catalogue.make_pricing(rules)) {}
 
-Entry Capacity::entry(const ContractId& contract, const Demand& demand, Time start) const {
-  const Duration span = listing->run_limit(demand, start) + listing->staging_time(demand.transfer);
-  Entry entry{contract, demand.cores, span, kNever, demand.bid};
-  if (demand.deadline != kNever) {
-    entry.due = demand.deadline - listing->latency;
-    entry.promised = admission->promises();
-  }
-  return entry;
-}
-
-Verdict Capacity::judge(const Entry& task, Time now) const {
-  if (task.cores > std::min(listing->cores, schedule->cores())) {
-    return {kNever, Cause::kNoMatch};
-  }
-  return admission->judge(task, *schedule, now);
-}
-
 void Capacity::take_on(const Entry& task, Duration limit, Time now) {
   schedule->add(task, now);
   admission->accepted(task);
@@ -50,13 +33,6 @@ void Capacity::add_backlog(int cores, Duration length, Time now) {
   if (Neighbourhood* neighbourhood = admission->neighbourhood()) {
     neighbourhood->note_own(backlog);
   }
-}
-
-Cause Capacity::closed_to(Party buyer) const {
-  if (draining) {
-    return Cause::kDraining;
-  }
-  return listing->sells_to(buyer) ? Cause::kNone : Cause::kNotForSale;
 }
 
 }  // namespace gridmarket

@@ -5,6 +5,7 @@
 #include "market/books/tariff.hpp"
 #include "market/catalogue.hpp"
 #include "market/scheduling/backlog.hpp"
+#include "protocols/trade.hpp"
 
 namespace gridmarket {
 
@@ -14,6 +15,7 @@ struct Capacity {
   /// A demand as the schedule sees it, were it to start at `start`.
   Entry entry(const ContractId& contract, const Demand& demand, Time start) const;
   Verdict judge(const Entry& task, Time now) const;
+  Quote quote(const Inquiry& inquiry, Party buyer, Time now) const;
   void take_on(const Entry& task, Duration limit, Time now);
   /// `unused` is what the task leaves of its limit.
   void let_go(const ContractId& contract, int cores, Duration unused, Time now);
@@ -38,5 +40,45 @@ struct Capacity {
  private:
   void add_backlog(int cores, Duration length, Time now);
 };
+
+// Every quote needs these.
+
+inline Entry Capacity::entry(const ContractId& contract, const Demand& demand, Time start) const {
+  const Duration span = listing->run_limit(demand, start) + listing->staging_time(demand.transfer);
+  Entry entry{contract, demand.cores, span, kNever, demand.bid};
+  if (demand.deadline != kNever) {
+    entry.due = demand.deadline - listing->latency;
+    entry.promised = admission->promises();
+  }
+  return entry;
+}
+
+inline Verdict Capacity::judge(const Entry& task, Time now) const {
+  if (task.cores > std::min(listing->cores, schedule->cores())) {
+    return {kNever, Cause::kNoMatch};
+  }
+  return admission->judge(task, *schedule, now);
+}
+
+inline Cause Capacity::closed_to(Party buyer) const {
+  if (draining) {
+    return Cause::kDraining;
+  }
+  return listing->sells_to(buyer) ? Cause::kNone : Cause::kNotForSale;
+}
+
+inline Quote Capacity::quote(const Inquiry& inquiry, Party buyer, Time now) const {
+  const Cause closed = closed_to(buyer);
+  const Verdict verdict = closed == Cause::kNone ? judge(entry({buyer}, inquiry.demand, now), now)
+                                                 : Verdict{kNever, closed};
+  return {.job = inquiry.job,
+          .round = inquiry.round,
+          .price = price_for(buyer),
+          .load = load(),
+          .finish = std::min(verdict.finish + listing->latency, kNever),
+          .refusal = verdict.refusal,
+          .power = power(),
+          .backlog = backlog.at(now)};
+}
 
 }  // namespace gridmarket

@@ -17,8 +17,10 @@ Lease lease_of(const Contract& contract) {
 }  // namespace
 
 void Contracts::recall(const ContractOpened& fact) {
-  contracts_[fact.contract] = std::make_unique<Contract>(Contract{
-      .work = {fact.contract, fact.cores}, .price = fact.price, .commission = fact.commission});
+  contracts_[fact.contract] = boxed([&] {
+    return Contract{
+        .work = {fact.contract, fact.cores}, .price = fact.price, .commission = fact.commission};
+  });
 }
 
 void Contracts::recall(const ContractEnded& fact) {
@@ -46,34 +48,37 @@ void Contracts::report_after_restart(Context& context) {
 std::vector<ContractId> Contracts::all() const {
   std::vector<ContractId> ids;
   ids.reserve(contracts_.size());
-  for (const auto& entry : contracts_) {
-    ids.push_back(entry.first);
+  for (const auto& entry : contracts_.entries()) {
+    ids.push_back(entry.id);
   }
   std::ranges::sort(ids);
   return ids;
 }
 
-void Contracts::open(Contract contract, Context& context) {
-  const ContractId id = contract.work.contract;
+Contract& Contracts::open(Box<Contract> drafted, Context& context) {
+  const ContractId& id = drafted->work.contract;
+  Contract& contract = *(contracts_[id] = std::move(drafted));
   till_.hold(id.buyer, contract.hold);
   if (remembers_) {
     contract.size = Quota::size_of(or_blank(contract.work.brief));
     quota_.take(id.buyer, contract.size);
   }
   context.journal(ContractOpened{id, contract.work.cores, contract.price, contract.commission});
-  contracts_.emplace(id, std::make_unique<Contract>(std::move(contract)));
+  return contract;
 }
 
-void Contracts::end(Contract& contract, Execution execution, Context& context) {
+void Contracts::end(Contract& contract, const Execution& execution, Context& context) {
   contract.stage = Stage::kEnded;
   contract.since = context.now();
-  contract.execution = std::move(execution);
+  contract.execution = execution;
   contract.execution.ran = std::min(contract.execution.ran, contract.work.limit);
   if (contract.fenced) {
     close(contract, {}, context);
     return;
   }
-  context.journal(ContractEnded{contract.work.contract, contract.execution});
+  if (context.journals()) {
+    context.record(ContractEnded{contract.work.contract, contract.execution});
+  }
   report(contract, context);
 }
 
@@ -90,7 +95,7 @@ void Contracts::close(Contract& contract, Money total, Context& context) {
     quota_.release(id.buyer, contract.size);
   }
   context.journal(ContractClosed{id});
-  contracts_.erase(id);
+  contracts_.take(id);
   remember(id);
 }
 

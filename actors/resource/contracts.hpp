@@ -1,6 +1,7 @@
 // A seller's contracts, from acceptance until the buyer settles, and the leases on them.
 #pragma once
 
+#include "actors/box.hpp"
 #include "actors/resource/quota.hpp"
 #include "actors/resource/till.hpp"
 
@@ -29,14 +30,11 @@ struct Contract {
 
 class Contracts {
  public:
-  Contracts(Till& till, Duration lease) : till_(till), remembers_(lease > Duration{}) {
-    // Now, so that it lies in the role's annex.
-    contracts_.reserve(6);
-  }
+  Contracts(Till& till, Duration lease) : till_(till), remembers_(lease > Duration{}) {}
 
   void recall(const ContractOpened& fact);
   void recall(const ContractEnded& fact);
-  void recall(const ContractClosed& fact) { contracts_.erase(fact.contract); }
+  void recall(const ContractClosed& fact) { contracts_.take(fact.contract); }
   /// Work dies with its host, so after a restart every attempt that had not ended is lost.
   void report_after_restart(Context& context);
 
@@ -45,9 +43,9 @@ class Contracts {
   /// In order of ID.
   std::vector<ContractId> all() const;
 
-  void open(Contract contract, Context& context);
+  Contract& open(Box<Contract> drafted, Context& context);
   /// Sends the result and the bill.
-  void end(Contract& contract, Execution execution, Context& context);
+  void end(Contract& contract, const Execution& execution, Context& context);
   /// `total` is all that the buyer says it has paid. Leaves `contract` dangling.
   void close(Contract& contract, Money total, Context& context);
 
@@ -64,7 +62,7 @@ class Contracts {
 
  private:
   Till& till_;
-  BoxMap<ContractId, Contract> contracts_;
+  BoxTable<ContractId, Contract> contracts_;
 
   /// Only where messages can repeat. Two generations, of which the older is dropped in turn.
   bool remembers_;

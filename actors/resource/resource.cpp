@@ -2,12 +2,11 @@
 #include "actors/information/partners.hpp"
 #include "actors/pulse.hpp"
 #include "actors/resource/booking/booth.hpp"
-#include "actors/resource/contracts.hpp"
+#include "actors/resource/counter.hpp"
+#include "actors/resource/foreman.hpp"
 #include "actors/resource/neighbours.hpp"
-#include "actors/resource/noticeboard.hpp"
 #include "actors/resource/registration.hpp"
 #include "actors/resource/reporter.hpp"
-#include "market/books/want_of_money.hpp"
 
 namespace gridmarket {
 namespace {
@@ -24,19 +23,18 @@ class Resource final : public Role {
         neighbours_(charter, capacity_),
         reprice_on_(charter.rules->reprice_on),
         lookahead_(lookahead),
+        leases_(Alarm::kLeases, charter.rules->lease / kRenewalsPerLease),
+        calls_(Alarm::kCalls,
+               lookahead > Duration{} ? kLookaheadsBeforeReturn * lookahead : leases_.period()),
+        slices_(Alarm::kTimeSlice, reprice_on_.time_slice ? charter.rules->time_slice : Duration{}),
         till_(charter),
         contracts_(till_, charter.rules->lease),
         noticeboard_(capacity_, lookahead),
         bookings_(capacity_, till_, *charter.rules),
         booth_(capacity_, bookings_, charter.rules->lease),
-        registration_(charter, capacity_),
         reporter_(charter, capacity_),
         partners_(charter),
-        leases_(Alarm::kLeases, charter.rules->lease / kRenewalsPerLease),
-        calls_(Alarm::kCalls,
-               lookahead > Duration{} ? kLookaheadsBeforeReturn * lookahead : leases_.period()),
-        slices_(Alarm::kTimeSlice,
-                reprice_on_.time_slice ? charter.rules->time_slice : Duration{}) {}
+        registration_(charter, capacity_) {}
 
   void restore(const Fact& fact) override {
     replay(till_, fact);
@@ -55,13 +53,17 @@ class Resource final : public Role {
     neighbours_.keep_watch(context);
   }
 
-  void receive(const Message& message, Address from, Context& context) override {
+  [[gnu::flatten]] void receive(const Message& message, Address from, Context& context) override {
     neighbours_.keep_watch(context);
     // Most messages are inquiries, which change nothing.
     if (const auto* inquiry = std::get_if<Inquiry>(&message)) {
-      quote(*inquiry, from, context);
-      return;
+      context.send(from, capacity_.quote(*inquiry, from.party, context.now()));
+    } else {
+      act_on(message, from, context);
     }
+  }
+
+  [[gnu::noinline]] void act_on(const Message& message, Address from, Context& context) {
     if (!deliver(*this, message, from, context)) {
       deliver(reporter_, message, from, context);
       if (deliver(bookings_, message, from, context) || deliver(booth_, message, from, context)) {
@@ -79,28 +81,7 @@ class Resource final : public Role {
     }
   }
 
-  const void* annex() const override { return capacity_.admission.get(); }
-
-  void quote(const Inquiry& inquiry, Address broker, Context& context) const {
-    const Time now = context.now();
-    const Entry task = capacity_.entry({broker.party}, inquiry.demand, now);
-    const Cause closed = capacity_.closed_to(broker.party);
-    const Verdict verdict =
-        closed == Cause::kNone ? capacity_.judge(task, now) : Verdict{kNever, closed};
-    const Time finish = std::min(verdict.finish + capacity_.listing->latency, kNever);
-    // Filled in place: copying what has only just been written stalls the processor.
-    Message message{std::in_place_type<Quote>};
-    auto& answer = std::get<Quote>(message);
-    answer.job = inquiry.job;
-    answer.round = inquiry.round;
-    answer.price = capacity_.price_for(broker.party);
-    answer.load = capacity_.load();
-    answer.finish = finish;
-    answer.refusal = verdict.refusal;
-    answer.power = capacity_.power();
-    answer.backlog = capacity_.backlog.at(now);
-    context.send(broker, std::move(message));
-  }
+  Annexes annexes() const override { return {capacity_.schedule.get(), capacity_.admission.get()}; }
 
   void on(const Advert& advert, Address broker, Context& context) {
     if (capacity_.closed_to(broker.party) == Cause::kNone) {
@@ -120,39 +101,19 @@ class Resource final : public Role {
       Contracts::report(*known, context);
       return;
     }
-    const Time now = context.now();
-    const Demand demand = capacity_.listing->tailor(offer.demand, offer.brief.get());
-    const Entry task = capacity_.entry(id, demand, now);
-    const bool booked = offer.booking != kNoReservation;
-    const auto called =
-        booked ? std::nullopt : noticeboard_.redeem(id.buyer, id.attempt.task.job, now);
-    const Seating seating = booked
-                                ? bookings_.seating(offer.booking, task, demand.open_ended(), now)
-                                : Seating{.price = called.value_or(capacity_.price_for(id.buyer))};
-    Contract contract = draft(id, offer, demand, seating, now);
-    if (const Cause refusal = check(offer, task, contract, seating, now); refusal != Cause::kNone) {
-      contracts_.remember(id);
-      if (booked) {
-        bookings_.turn_away(id.buyer, offer.booking, context);
+    Box<Contract> draft = counter_.admit(id, offer, context);
+    if (!draft) {
+      if (offer.booking != kNoReservation) {
         dispatch(context);
       }
-      context.send(broker, Refuse{offer.attempt, refusal});
       call(context);
       return;
     }
-    const Price price = contract.price;
-    contract.called = called.has_value();
-    if (booked) {
-      bookings_.seat(offer.booking, task);
-    } else {
-      capacity_.take_on(task, contract.work.limit, now);
-    }
-    contracts_.open(std::move(contract), context);
+    const Contract& contract = contracts_.open(std::move(draft), context);
     partners_.trade_with(id.buyer, context);
     dispatch(context, &id);
-    context.send(broker,
-                 Accept{offer.attempt, price, contracts_.find(id)->stage == Stage::kRunning});
-    if (called && lookahead_ > Duration{}) {
+    context.send(broker, Accept{offer.attempt, contract.price, contract.stage == Stage::kRunning});
+    if (contract.called && lookahead_ > Duration{}) {
       calls_.keep(context);
     }
     reprice(reprice_on_.acceptance, context);
@@ -163,8 +124,7 @@ class Resource final : public Role {
     till_.expect_payment(ended.contract.buyer);
     Contract* contract = contracts_.find(ended.contract);
     if (contract != nullptr && contract->stage == Stage::kRunning) {
-      running_cores_ -= contract->work.cores;
-      capacity_.schedule->vacate(contract->work.own_cores ? contract->work.cores : 0);
+      foreman_.vacate(contract->work);
       noticeboard_.learn(ended.contract.buyer, ended.contract.attempt.task.job,
                          context.now() - contract->since);
       end(*contract, ended.execution, context);
@@ -251,8 +211,7 @@ class Resource final : public Role {
 
   void on(const Timer& timer, Address /*host*/, Context& context) {
     const Time now = context.now();
-    if (timer.alarm == Alarm::kSchedule && now >= next_dispatch_) {
-      next_dispatch_ = kNever;
+    if (timer.alarm == Alarm::kSchedule && foreman_.wake(now)) {
       dispatch(context);
       leave_if_drained(context);
     } else if (timer.alarm == Alarm::kTimeSlice) {
@@ -278,106 +237,13 @@ class Resource final : public Role {
   }
 
  private:
-  Contract draft(const ContractId& id, const Offer& offer, const Demand& demand,
-                 const Seating& seating, Time now) const {
-    const Listing& listing = *capacity_.listing;
-    const Price price = seating.price;
-    const Duration room =
-        std::max(seating.room - listing.staging_time(demand.transfer), Duration{1});
-    const Duration allowed = std::min(listing.run_limit(demand, now), room);
-    const Duration paid_for =
-        demand.open_ended() ? time_bought(offer.allowance, price, demand.cores) : allowed;
-    const Duration limit = std::min(allowed, paid_for);
-    const Cause limit_cause = paid_for < allowed ? Cause::kBudget : Cause::kTimeLimit;
-    const bool priceable = demand.open_ended() || countable(price, demand.cores, limit);
-    return {.work = {.contract = id,
-                     .cores = demand.cores,
-                     .limit = limit,
-                     .limit_cause = limit_cause,
-                     .brief = offer.brief,
-                     .own_cores = offer.booking != kNoReservation},
-            .price = price,
-            .hold = priceable ? hold_for(price, demand.cores, limit, demand.open_ended())
-                              : Money::unlimited(),
-            .open_ended = demand.open_ended(),
-            .since = now,
-            .commission = seating.commission};
-  }
-
-  Cause check(const Offer& offer, const Entry& task, const Contract& contract,
-              const Seating& seating, Time now) const {
-    const Party buyer = task.contract.buyer;
-    // A booking was admitted when it was granted.
-    const bool booked = offer.booking != kNoReservation;
-    if (const Cause closed = booked ? seating.refusal : capacity_.closed_to(buyer);
-        closed != Cause::kNone) {
-      return closed;
-    }
-    if (contracts_.remembered(task.contract)) {
-      return Cause::kBusy;
-    }
-    if (!capacity_.listing->obstacle(buyer, offer.demand, or_blank(offer.brief)).empty()) {
-      return Cause::kNoMatch;
-    }
-    if (contract.price > offer.ceiling || contract.hold > offer.allowance) {
-      return Cause::kPrice;
-    }
-    const Cause distrust = till_.check(buyer, contract.hold);
-    return distrust != Cause::kNone || booked ? distrust : capacity_.judge(task, now).refusal;
-  }
-
-  /// Carries out the schedule's orders. The buyer of `accepting` hears of its start in the Accept.
   void dispatch(Context& context, const ContractId* accepting = nullptr) {
-    const double pace = orders_.pace;
-    orders_.start.clear();
-    orders_.pause.clear();
-    const Time next_booking = bookings_.empty() ? kNever : bookings_.dispatch(context);
-    const std::vector<ContractId> booked = take_booked_cores();
-    capacity_.schedule->dispatch(context.now(), orders_);
-    orders_.wake = std::min(orders_.wake, next_booking);
-    orders_.start.insert(orders_.start.end(), booked.begin(), booked.end());
-    if (orders_.pace != pace) {
-      context.set_pace(orders_.pace);
-    }
-    for (const ContractId& id : orders_.pause) {
-      context.pause_work(id);
-    }
-    for (const ContractId& id : orders_.start) {
-      Contract& contract = *contracts_.find(id);
-      if (!capacity_.listing->instruments.empty()) {
-        contract.work.instruments = bookings_.devices_of(id, context.now());
-      }
-      context.start_work(contract.work);
-      if (std::exchange(contract.stage, Stage::kRunning) == Stage::kQueued) {
-        contract.since = context.now();
-        running_cores_ += contract.work.cores;
-        if (accepting == nullptr || *accepting != id) {
-          context.send(broker_of(id.buyer), Started{id.attempt});
-        }
-      }
-    }
-    if (orders_.wake < next_dispatch_) {
-      next_dispatch_ = orders_.wake;
-      context.wake(next_dispatch_, {Alarm::kSchedule});
-    }
+    foreman_.dispatch(context, accepting);
     while (!bookings_.evicted.empty()) {
       const ContractId id = bookings_.evicted.back();
       bookings_.evicted.pop_back();
       stop(*contracts_.find(id), context);
     }
-  }
-
-  /// Returns the booked tasks that can start now. The others wait for late work to end.
-  std::vector<ContractId> take_booked_cores() {
-    std::vector<ContractId> started;
-    std::erase_if(bookings_.starting, [&](const ContractId& id) {
-      const bool fits = capacity_.schedule->occupy(contracts_.find(id)->work.cores);
-      if (fits) {
-        started.push_back(id);
-      }
-      return fits;
-    });
-    return started;
   }
 
   void stop(Contract& contract, Context& context) {
@@ -401,7 +267,7 @@ class Resource final : public Role {
 
   /// What was called ahead is better off wherever a core is free by now.
   void return_stale_work(Context& context) {
-    if (lookahead_ == Duration{} || capacity_.demand() == running_cores_) {
+    if (lookahead_ == Duration{} || capacity_.demand() == foreman_.running_cores()) {
       return;
     }
     for (const ContractId& id : contracts_.all()) {
@@ -428,7 +294,7 @@ class Resource final : public Role {
   double load() const {
     const Schedule& schedule = *capacity_.schedule;
     const double own = lookahead_ > Duration{}
-                           ? static_cast<double>(running_cores_) / schedule.cores()
+                           ? static_cast<double>(foreman_.running_cores()) / schedule.cores()
                            : capacity_.load();
     return std::max(own, capacity_.gauge.shared_load());
   }
@@ -467,23 +333,21 @@ class Resource final : public Role {
   Neighbours neighbours_;
 
   RepriceEvents reprice_on_;
+  int idle_renewals_ = 0;
   Duration lookahead_;
+  Pulse leases_;
+  Pulse calls_;
+  Pulse slices_;
   Till till_;
   Contracts contracts_;
   Noticeboard noticeboard_;
   Bookings bookings_;
+  Counter counter_{capacity_, till_, contracts_, noticeboard_, bookings_};
+  Foreman foreman_{capacity_, contracts_, bookings_};
   Booth booth_;
-  Registration registration_;
   Reporter reporter_;
   Partners partners_;
-
-  Orders orders_;
-  Time next_dispatch_ = kNever;
-  std::int64_t running_cores_ = 0;
-  Pulse leases_;
-  Pulse calls_;
-  Pulse slices_;
-  int idle_renewals_ = 0;
+  Registration registration_;
 };
 
 }  // namespace

@@ -5,16 +5,9 @@
 
 namespace gridmarket {
 
-Money Ledger::held(Party peer) const {
-  const auto hold = holds_.find(peer);
-  return hold != holds_.end() ? hold->second : Money{};
-}
-
 void Ledger::hold(Party peer, Money change) {
-  const auto hold = holds_.try_emplace(peer).first;
-  hold->second += change;
-  if (hold->second == Money{}) {
-    holds_.erase(hold);
+  if (change != Money{} && (holds_[peer] += change) == Money{}) {
+    holds_.take(peer);
   }
 }
 
@@ -25,35 +18,34 @@ Money Ledger::raise(Party peer, Money total) {
 }
 
 Money Ledger::limit(Party peer) const {
-  const Terms* terms = find_in(terms_, peer);
-  return terms != nullptr ? terms->limit : default_limit_;
+  return terms_of(peer).limit;
 }
 
 void Ledger::set_limit(Party peer, Money limit) {
-  terms(peer).limit = limit;
+  own_terms(peer).limit = limit;
 }
 
 void Ledger::set_counterflow(Party peer, Money total) {
-  Terms& own = terms(peer);
+  Terms& own = own_terms(peer);
   own.counterflow = std::max(own.counterflow, total);
 }
 
 bool Ledger::covers(Party peer, Money more) const {
-  const Terms* own = find_in(terms_, peer);
-  const Terms terms = own != nullptr ? *own : Terms{default_limit_};
+  const Terms terms = terms_of(peer);
   if (terms.limit == Money::unlimited()) {
     return true;
   }
   return more <= terms.limit && total(peer) - terms.counterflow <= terms.limit - more - held(peer);
 }
 
-Ledger::Terms& Ledger::terms(Party peer) {
-  return terms_.try_emplace(peer, Terms{default_limit_}).first.value();
+Ledger::Terms Ledger::terms_of(Party peer) const {
+  const Terms* own = terms_.find(peer);
+  return own != nullptr ? *own : Terms{default_limit_};
 }
 
-Money hold_for(Price price, int cores, Duration run_limit, bool open_ended, Duration elapsed) {
-  const Duration held = open_ended ? std::max<Duration>(1min, elapsed) : run_limit;
-  return cost_of(price, cores, std::min(held, run_limit));
+Ledger::Terms& Ledger::own_terms(Party peer) {
+  const Terms terms = terms_of(peer);
+  return terms_[peer] = terms;
 }
 
 }  // namespace gridmarket

@@ -1,11 +1,7 @@
 // One direction of a party's mutual-credit accounts: what it has paid each peer, or been paid.
 #pragma once
 
-#include <boost/container/flat_map.hpp>
-#include <boost/container/small_vector.hpp>
-
-#include "market/books/totals.hpp"
-#include "market/values/ids.hpp"
+#include "market/values/id_table.hpp"
 #include "market/values/money.hpp"
 
 namespace gridmarket {
@@ -20,7 +16,7 @@ class Ledger {
   /// A hint that a payment is about to be entered.
   [[gnu::always_inline]] void expect(Party peer) const { totals_.expect(peer); }
   /// For work that is agreed and not yet settled.
-  Money held(Party peer) const;
+  Money held(Party peer) const { return holds_.of(peer); }
 
   /// A negative change releases.
   void hold(Party peer, Money change);
@@ -42,17 +38,22 @@ class Ledger {
     Money limit;
     Money counterflow;
   };
-  Terms& terms(Party peer);
+  Terms terms_of(Party peer) const;
+  Terms& own_terms(Party peer);
 
-  Totals totals_;
-  /// Only those that are not 0, which are few.
-  boost::container::small_flat_map<Party, Money, 8> holds_;
-  IdMap<Party, Terms> terms_;
   Money default_limit_;
+  IdTable<Party, Money, 1> totals_;
+  /// Only those that are not 0, which are few.
+  IdTable<Party, Money> holds_;
+  IdTable<Party, Terms, 1> terms_;
 };
 
 /// What to hold for a task that has been under way for `elapsed`: the cost of its whole run if it
 /// has an estimate, and otherwise of a minute, growing as it runs.
-Money hold_for(Price price, int cores, Duration run_limit, bool open_ended, Duration elapsed = {});
+inline Money hold_for(Price price, int cores, Duration run_limit, bool open_ended,
+                      Duration elapsed = {}) {
+  const Duration held = open_ended ? std::max<Duration>(1min, elapsed) : run_limit;
+  return cost_of(price, cores, std::min(held, run_limit));
+}
 
 }  // namespace gridmarket

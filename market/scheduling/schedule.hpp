@@ -40,6 +40,11 @@ struct Vacancy {
   std::int64_t spare = 0;
 };
 
+/// How long work takes while `wanted` cores, its own among them, share `cores`.
+inline Duration span_at_load(Duration span, double wanted, int cores) {
+  return wanted <= cores ? span : at_speed(span, cores / wanted);
+}
+
 class Schedule {
  public:
   explicit Schedule(int cores) : calendar_(cores) {}
@@ -51,7 +56,9 @@ class Schedule {
   std::int64_t demand() const { return demand_; }
   double load() const { return static_cast<double>(demand_) / cores(); }
   /// When a task would end if the present load, with the task, were to last.
-  Time finish_at_present_load(const Entry& task, Time now) const;
+  Time finish_at_present_load(const Entry& task, Time now) const {
+    return now + span_at_load(task.span, static_cast<double>(demand_ + task.cores), cores());
+  }
 
   /// When the task would run if it were added now; nothing if that would break a promise.
   virtual std::optional<Period> forecast(const Entry& task, Time now) = 0;
@@ -83,11 +90,11 @@ class Schedule {
   /// The cores that tasks may share now.
   int pool_at(Time now) const { return std::min(calendar_.free_at(now), cores() - occupied_); }
 
-  Calendar calendar_;
   std::int64_t demand_ = 0;
   /// The cores of running tasks that cannot be paused or slowed: its own, and those set aside.
   int busy_ = 0;
   int occupied_ = 0;
+  Calendar calendar_;
 };
 
 std::unique_ptr<Schedule> make_time_shared_schedule(const Rules& rules, int cores);

@@ -48,16 +48,17 @@ void SpaceShared::add(const Entry& task, Time now) {
 }
 
 void SpaceShared::remove(const ContractId& contract, Time now) {
-  if (const Running* running = find_in(running_, contract)) {
-    loose_ |= now < running->period.end;
-    calendar_.release(running->period, plans_ ? running->cores : 0);
-    busy_ -= running->cores;
-    demand_ -= running->cores;
-    running_.erase(contract);
+  if (const Running running = running_.take(contract); running.cores > 0) {
+    loose_ |= now < running.period.end;
+    if (plans_) {
+      calendar_.release(running.period, running.cores);
+    }
+    busy_ -= running.cores;
+    demand_ -= running.cores;
     std::erase(fresh_, contract);
     return;
   }
-  const auto waiting = places_.at(contract);
+  const auto waiting = places_.of(contract);
   loose_ = true;
   demand_ -= waiting->second.task.cores;
   dequeue(waiting);
@@ -119,7 +120,7 @@ void SpaceShared::dequeue(Queue::iterator waiting) {
   const Entry& task = waiting->second.task;
   waiting_core_seconds_ =
       queue_.size() == 1 ? 0 : waiting_core_seconds_ - to_seconds(task.span) * task.cores;
-  places_.erase(task.contract);
+  places_.take(task.contract);
   queue_.erase(waiting);
 }
 
@@ -196,16 +197,17 @@ void SpaceShared::compress(Time now) {
 
 void SpaceShared::begin_planning() {
   if (!std::exchange(plans_, true)) {
-    for (const auto& [contract, running] : running_) {
+    for (const auto& [contract, running] : running_.entries()) {
       calendar_.book(running.period, running.cores);
     }
   }
 }
 
 bool SpaceShared::can_start(const Entry& task, Time now) {
-  if (!calendar_.empty()) {
-    begin_planning();
+  if (calendar_.empty()) {
+    return task.cores <= idle_cores();
   }
+  begin_planning();
   return task.cores <= idle_cores() && calendar_.fits(span_from(now, task), task.cores);
 }
 
@@ -227,7 +229,9 @@ bool SpaceShared::try_start(Queue::iterator waiting, Time now, Orders& orders) {
 }
 
 void SpaceShared::run(const Entry& task, Time now) {
-  calendar_.book(span_from(now, task), plans_ ? task.cores : 0);
+  if (plans_) {
+    calendar_.book(span_from(now, task), task.cores);
+  }
   running_[task.contract] = {span_from(now, task), task.cores};
   busy_ += task.cores;
 }

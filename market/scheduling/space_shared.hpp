@@ -5,6 +5,7 @@
 #include <set>
 
 #include "market/scheduling/schedule.hpp"
+#include "market/values/id_table.hpp"
 
 namespace gridmarket {
 
@@ -20,9 +21,7 @@ class SpaceShared final : public Schedule {
     bool backfills;
   };
 
-  SpaceShared(int cores, Discipline discipline) : Schedule(cores), discipline_(discipline) {
-    running_.reserve(std::min(cores, 6));
-  }
+  SpaceShared(int cores, Discipline discipline) : Schedule(cores), discipline_(discipline) {}
 
   std::optional<Period> forecast(const Entry& task, Time now) override;
   void add(const Entry& task, Time now) override;
@@ -59,20 +58,20 @@ class SpaceShared final : public Schedule {
   void run(const Entry& task, Time now);
   void backfill(Time now, Orders& orders);
 
-  Discipline discipline_;
-  Queue queue_;
-  IdMap<ContractId, Queue::iterator> places_;
-  std::set<std::pair<Time, Place>> slots_;
-  IdMap<ContractId, Running> running_;
-  /// Started by `add`, and not yet ordered.
-  std::vector<ContractId> fresh_;
-
-  double waiting_core_seconds_ = 0;
-  std::uint64_t arrivals_ = 0;
   /// Whether work has ended or started early since the slots were last moved up.
   bool loose_ = false;
   /// Running work is in the calendar only once something has had to be planned around it.
   bool plans_ = false;
+  Discipline discipline_;
+  Queue queue_;
+  std::set<std::pair<Time, Place>> slots_;
+  /// Started by `add`, and not yet ordered.
+  std::vector<ContractId> fresh_;
+  IdTable<ContractId, Running> running_;
+
+  IdTable<ContractId, Queue::iterator, 1> places_;
+  double waiting_core_seconds_ = 0;
+  std::uint64_t arrivals_ = 0;
 };
 
 }  // namespace gridmarket

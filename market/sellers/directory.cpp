@@ -3,10 +3,23 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <bitset>
 
 #include "market/books/want_of_money.hpp"
 
 namespace gridmarket {
+namespace {
+
+/// Makes `weakest` rule out every task without a brief that `listing` does.
+void weaken(Listing& weakest, const Listing& listing) {
+  const int widest = listing.widest_task > 0 ? listing.widest_task : listing.cores;
+  weakest.cores = listing.buyers.empty() ? std::min({weakest.cores, listing.cores, widest}) : 0;
+  weakest.punctual &= listing.punctual;
+  weakest.speed = std::min(weakest.speed, listing.speed);
+  weakest.time_limit = std::min(weakest.time_limit, listing.time_limit);
+}
+
+}  // namespace
 
 std::vector<const Attributes*> attributes_of(const std::vector<const Listing*>& listings) {
   std::vector<const Attributes*> attributes(listings.size());
@@ -21,6 +34,7 @@ Directory::Directory(Listings present, Listings absent)
   for (const auto& listing : present_) {
     by_party_[listing->party] = listing.get();
     cores_ += listing->cores;
+    weaken(weakest_, *listing);
   }
   for (const Listings* group : {&present_, &absent_}) {
     for (const auto& listing : *group) {
@@ -55,16 +69,24 @@ const Listing* Directory::find(Party party) const {
 void Directory::draw(Party buyer, const Submission& job, std::size_t count, Random& random,
                      std::vector<const Listing*>& drawn) const {
   const Brief& brief = or_blank(job.brief);
+  const bool all_suit = !job.brief && weakest_.obstacle(buyer, job.demand, brief).empty();
   const auto suits = [&](const Listing* listing) {
-    return listing->obstacle(buyer, job.demand, brief).empty();
+    return all_suit || listing->obstacle(buyer, job.demand, brief).empty();
   };
 
   // In a large grid a few blind draws usually do, whatever its size.
   drawn.clear();
   const std::size_t blind_draws = present_.size() > 4 * count ? present_.size() / 2 : 0;
+  // A bit for each place modulo 256 that has come up, which rules out most repeats at a glance.
+  std::bitset<256> seen;
   for (std::size_t tries = 0; tries < blind_draws; ++tries) {
-    const Listing* listing = present_[random_below(random, present_.size())].get();
-    if (std::ranges::find(drawn, listing) == drawn.end() && suits(listing)) {
+    const std::size_t place = random_below(random, present_.size());
+    const Listing* listing = present_[place].get();
+    __builtin_prefetch(listing);
+    __builtin_prefetch(&listing->latency);
+    const bool repeat = seen[place % seen.size()] && std::ranges::count(drawn, listing) > 0;
+    seen[place % seen.size()] = true;
+    if (!repeat && suits(listing)) {
       drawn.push_back(listing);
       if (drawn.size() == count) {
         return;
@@ -99,8 +121,7 @@ Reason Directory::why_none(Party buyer, const Submission& job) const {
         return {Cause::kSellersDown};
       }
       const std::string_view own = listing->obstacle(buyer, job.demand, without_requirement);
-      const bool allowed =
-          brief.sellers.empty() || std::ranges::count(brief.sellers, listing->party) > 0;
+      const bool allowed = brief.sellers.empty() || among(brief.sellers, listing->party);
       if (allowed && !listing->outage.empty() && listing->sells_to(buyer)) {
         return because(Cause::kSellersDown,
                        fmt::format("{} runs nothing for now: {}", listing->name, listing->outage));

@@ -70,9 +70,15 @@ struct IdHash {
   std::size_t operator()(Id id) const {
     return mix(static_cast<std::uint64_t>(id));
   }
-  std::size_t operator()(TaskId id) const { return mix((*this)(id.job) + id.item); }
+  std::size_t operator()(TaskId id) const { return weigh(id) >> 32; }
   std::size_t operator()(const ContractId& id) const {
-    return mix(((*this)(id.buyer) ^ (*this)(id.attempt.task)) + id.attempt.number);
+    const std::uint64_t buyer = static_cast<std::uint64_t>(id.buyer) * 0xd6e8feb86659fd93;
+    return (buyer + weigh(id.attempt.task) + id.attempt.number * 0xa0761d6478bd642f) >> 32;
+  }
+
+ private:
+  static std::uint64_t weigh(TaskId id) {
+    return static_cast<std::uint64_t>(id.job) * 0x9e3779b97f4a7c15 + id.item * 0xc2b2ae3d27d4eb4f;
   }
 };
 
@@ -88,16 +94,6 @@ template <class Id, class Value>
 Value* find_in(IdMap<Id, Value>& map, const Id& id) {
   const auto entry = map.find(id);
   return entry == map.end() ? nullptr : &entry.value();
-}
-
-/// A table of large values. They stay in place, and a new one reuses memory that is still cached.
-template <class Id, class Value>
-using BoxMap = IdMap<Id, std::unique_ptr<Value>>;
-
-template <class Id, class Value>
-Value* find_in(BoxMap<Id, Value>& map, const Id& id) {
-  const auto entry = map.find(id);
-  return entry == map.end() ? nullptr : entry->second.get();
 }
 
 template <class Id, class Value>

@@ -11,9 +11,6 @@ namespace {
 
 __extension__ using Wide = __int128;
 
-/// Millionths of a credit times microseconds, in one thousandth of a credit.
-constexpr std::int64_t kPerThousandth = 1'000'000'000;
-
 std::int64_t whole_units(double units) {
   if (!(std::abs(units) < 9e18)) {
     money_overflow();
@@ -40,20 +37,16 @@ Price Price::from_credits(double credits) {
   return {whole_units(credits * 1e6)};
 }
 
-Money cost_of(Price price, int cores, Duration time) {
+Money cost_of_many(Price price, int cores, Duration time) {
   Wide exact = 0;
   if (__builtin_mul_overflow(Wide{price.millionths} * cores, Wide{time.count()}, &exact)) {
     money_overflow();
   }
-  exact += kPerThousandth / 2;
-  // Most bills fit 64 bits, where dividing by a constant is a multiplication.
-  if (const auto narrow = static_cast<std::int64_t>(exact); narrow == exact) {
-    return {narrow / kPerThousandth};
-  }
-  if (exact / kPerThousandth >= Money::unlimited().thousandths) {
+  const Wide thousandths = (exact + kPerThousandth / 2) / kPerThousandth;
+  if (thousandths >= Money::unlimited().thousandths) {
     money_overflow();
   }
-  return {static_cast<std::int64_t>(exact / kPerThousandth)};
+  return {static_cast<std::int64_t>(thousandths)};
 }
 
 Duration time_bought(Money funds, Price price, int cores) {

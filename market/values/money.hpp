@@ -55,8 +55,22 @@ struct Price {
   GRIDMARKET_FIELDS(millionths)
 };
 
+/// Millionths of a credit times microseconds, in one thousandth of a credit.
+inline constexpr std::int64_t kPerThousandth = 1'000'000'000;
+
+/// `cost_of`, where its product does not fit 64 bits.
+Money cost_of_many(Price price, int cores, Duration time);
+
 /// What `cores` cost for `time`, to the nearest thousandth.
-Money cost_of(Price price, int cores, Duration time);
+inline Money cost_of(Price price, int cores, Duration time) {
+  std::int64_t exact = 0;
+  if (__builtin_mul_overflow(price.millionths, cores, &exact) ||
+      __builtin_mul_overflow(exact, time.count(), &exact) ||
+      __builtin_add_overflow(exact, kPerThousandth / 2, &exact)) {
+    return cost_of_many(price, cores, time);
+  }
+  return {exact / kPerThousandth};
+}
 
 /// The longest time whose cost is within `funds`.
 Duration time_bought(Money funds, Price price, int cores);

@@ -47,7 +47,7 @@ std::uint64_t RoleHost::secret() {
   return unpredictable_number();
 }
 
-void RoleHost::send(Address to, Message&& message) {
+void RoleHost::forward(Address to, Message&& message) {
   (to.party == address_->party ? local_mail_ : mail_)
       .push_back({*address_, to, std::move(message)});
 }

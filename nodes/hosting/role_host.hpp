@@ -24,7 +24,7 @@ struct Backstage {
 };
 
 /// Gathers what a handler does, and passes it on only if the handler returns.
-class RoleHost final : public Performer, private Context {
+class RoleHost final : public Performer, private ForwardingContext {
  public:
   RoleHost(RoleKind kind, std::unique_ptr<Role> role, const Backstage& backstage, Backlog& backlog);
 
@@ -34,7 +34,7 @@ class RoleHost final : public Performer, private Context {
  private:
   Random& random() override { return random_; }
   std::uint64_t secret() override;
-  void send(Address to, Message&& message) override;
+  void forward(Address to, Message&& message) override;
   void wake(Time at, Timer timer) override;
   void record(Fact&& fact) override { facts_.push_back(std::move(fact)); }
   void start_work(const Work& work) override;

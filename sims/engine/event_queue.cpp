@@ -1,16 +1,20 @@
 #include "sims/engine/event_queue.hpp"
 
-#include <span>
-
 #include "market/input_error.hpp"
 
 namespace gridmarket::sims {
+
+void EventQueue::send(Duration delay, Address from, Address to, Message&& message) {
+  Event& event = take_vacant();
+  std::construct_at(&event.envelope.message, std::move(message));
+  enqueue(event, std::max(delay, Duration{}), from, to);
+}
 
 void EventQueue::set_timer(Time at, Address owner, Timer timer) {
   if (at >= kNever) {
     throw InputError("the simulation runs past the end of its clock, 36,000 years on");
   }
-  send(std::max(at - now_, Duration{}), {owner.party, RoleKind::kHost}, owner, timer);
+  defer({{std::max(at, now_), ++caused_}, owner, nullptr, timer});
 }
 
 EventQueue::Event& EventQueue::grow() {
@@ -18,25 +22,31 @@ EventQueue::Event& EventQueue::grow() {
 }
 
 void EventQueue::defer(Event& event) {
-  heap_.push({event.stamp, &event});
-  soonest_deferred_ = heap_.top().stamp;
+  defer({event.stamp, event.envelope.to, &event});
 }
 
-EventQueue::Event* EventQueue::take_deferred() {
-  Event* event = heap_.top().event;
-  heap_.pop();
-  if (heap_.empty()) {
-    soonest_deferred_ = {Time::max()};
-  } else {
-    soonest_deferred_ = heap_.top().stamp;
-    // The one after is among the root's children.
-    for (const Deferred& child :
-         std::span(&heap_.top() + 1, std::min<std::size_t>(heap_.size() - 1, 2))) {
-      __builtin_prefetch(child.event);
-      __builtin_prefetch(&child.event->envelope.message);
-    }
+void EventQueue::defer(const Deferred& deferred) {
+  deferred_.add(deferred);
+  soonest_deferred_ = std::min<Stamp>(soonest_deferred_, deferred);
+}
+
+Address EventQueue::take_deferred() {
+  const Deferred due = deferred_.take();
+  now_ = due.time;
+  current_ = due.event != nullptr ? due.event : &take_vacant();
+  if (due.event == nullptr) {
+    current_->envelope.from = {due.to.party, RoleKind::kHost};
+    current_->envelope.to = due.to;
+    std::construct_at(&current_->envelope.message, due.timer);
   }
-  return event;
+  if (deferred_.empty()) {
+    soonest_deferred_ = {Time::max()};
+    return {};
+  }
+  const Deferred& next = deferred_.first();
+  soonest_deferred_ = next;
+  __builtin_prefetch(next.event);
+  return next.to;
 }
 
 }  // namespace gridmarket::sims

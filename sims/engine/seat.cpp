@@ -3,9 +3,10 @@
 namespace gridmarket::sims {
 
 Seat::Seat(World& world, Address address, std::unique_ptr<Role> role, const Listing* listing)
-    : world_(world),
+    : kind_(address.role),
+      party_(address.party),
+      world_(world),
       role_(std::move(role)),
-      address_(address),
       random_(random_stream(world.scenario.seed, seat_number(address))) {
   if (listing != nullptr) {
     machine_.emplace(*listing);
@@ -14,23 +15,8 @@ Seat::Seat(World& world, Address address, std::unique_ptr<Role> role, const List
 }
 
 void Seat::start() {
-  now_ = world_.events.now();
+  take_turn();
   role_->start(*this);
-}
-
-void Seat::handle(const Envelope& envelope) {
-  now_ = world_.events.now();
-  // Work that ends at this very moment has ended before the resource hears anything else.
-  if (now_ >= next_look_) {
-    finish_work();
-  }
-  const Timer* timer = std::get_if<Timer>(&envelope.message);
-  if (timer == nullptr || timer->alarm != Alarm::kWork) {
-    role_->receive(envelope.message, envelope.from, *this);
-  }
-  if (machine_changed_) {
-    watch_machine();
-  }
 }
 
 std::uint64_t Seat::secret() {
@@ -53,7 +39,7 @@ void Seat::stop_work(const ContractId& contract) {
     ended = booked_->stop(contract, now_);
   }
   if (ended) {
-    world_.send({address_.party, RoleKind::kHost}, address_, std::move(*ended));
+    world_.tell(address(), std::move(*ended));
     machine_changed_ = true;
   }
 }
@@ -77,7 +63,7 @@ void Seat::finish_work() {
   machine_changed_ = true;
   while (next_end() <= now_) {
     Machine& machine = machine_->next_end() <= now_ ? *machine_ : *booked_;
-    role_->receive(machine.finish(now_), {address_.party, RoleKind::kHost}, *this);
+    role_->receive(machine.finish(now_), {party_, RoleKind::kHost}, *this);
   }
 }
 

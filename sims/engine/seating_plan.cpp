@@ -4,12 +4,14 @@
 
 namespace gridmarket::sims {
 
+const SeatingPlan::Place SeatingPlan::kVacant;
+
 void SeatingPlan::add(Seat& seat) {
   std::vector<Place>& places = by_role_[static_cast<std::size_t>(seat.address().role)];
   const auto party = static_cast<std::size_t>(seat.address().party);
   places.resize(std::max(places.size(), party + 1));
   const Role& role = seat.role();
-  places[party] = {&seat, &role, role.annex() != nullptr ? role.annex() : &role};
+  places[party] = {&seat, &role, role.annexes()};
 }
 
 }  // namespace gridmarket::sims

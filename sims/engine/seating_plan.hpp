@@ -4,7 +4,7 @@
 #include <array>
 #include <vector>
 
-#include "protocols/address.hpp"
+#include "actors/role.hpp"
 
 namespace gridmarket::sims {
 
@@ -20,23 +20,25 @@ class SeatingPlan {
   Seat* find(Address address) const { return place_of(address).seat; }
 
   /// Fetches what a role needs to answer a question.
-  [[gnu::always_inline]] void warm(Address address) const { fetch<1, 5, 2>(place_of(address)); }
+  [[gnu::always_inline]] void warm(Address address) const { fetch<1, 3, 1>(place_of(address)); }
   /// Fetches what it needs to act.
   [[gnu::always_inline]] void warm_fully(Address address) const {
-    fetch<4, 32, 22>(place_of(address));
+    fetch<4, 32, 12>(place_of(address));
   }
 
  private:
   struct Place {
     Seat* seat = nullptr;
     const void* role = nullptr;
-    const void* annex = nullptr;
+    Annexes annexes{};
   };
 
-  Place place_of(Address address) const {
+  static const Place kVacant;
+
+  const Place& place_of(Address address) const {
     const std::vector<Place>& places = by_role_[static_cast<std::size_t>(address.role)];
     const auto party = static_cast<std::size_t>(address.party);
-    return party < places.size() ? places[party] : Place{};
+    return party < places.size() ? places[party] : kVacant;
   }
 
   template <std::size_t Lines>
@@ -49,11 +51,12 @@ class SeatingPlan {
   }
 
   template <std::size_t SeatLines, std::size_t RoleLines, std::size_t AnnexLines>
-  [[gnu::always_inline]] static void fetch(Place place) {
+  [[gnu::always_inline]] static void fetch(const Place& place) {
     if (place.seat != nullptr) {
       fetch_lines<SeatLines>(place.seat);
       fetch_lines<RoleLines>(place.role);
-      fetch_lines<AnnexLines>(place.annex);
+      fetch_lines<AnnexLines>(place.annexes[0]);
+      fetch_lines<1>(place.annexes[1]);
     }
   }
 

@@ -24,19 +24,25 @@ class World {
   World(const Scenario& input, const RunOptions& run_options);
   ~World();
 
-  void send(const Address& from, const Address& to, Message&& message) {
-    // A quote goes to a broker that has only just asked for it.
-    if (std::holds_alternative<Offer>(message) || std::holds_alternative<Result>(message)) {
-      seats.warm_fully(to);
-    } else if (!std::holds_alternative<Quote>(message)) {
-      seats.warm(to);
-    }
+  /// Sends the message on the queue's sheet.
+  void post(Address from, Address to) {
+    const Message& message = events.sheet();
     Duration delay{};
     if (from.party != to.party) {
       recorder.count(message);
       delay = latency_between(from.party, to.party);
+      // A quote or an answer goes to a broker that has only just asked for it.
+      if (is_one_of<Offer, Result>(message)) {
+        seats.warm_fully(to);
+      } else if (!is_one_of<Quote, Accept, Settle>(message)) {
+        seats.warm(to);
+      }
     }
-    events.send(delay, from, to, std::move(message));
+    events.post(delay, from, to);
+  }
+  /// From the host of a role's own party.
+  void tell(Address role, Message&& message) {
+    events.send({}, {role.party, RoleKind::kHost}, role, std::move(message));
   }
   Duration latency_between(Party one, Party other) const {
     return latencies_.empty() ? events.usual_delay() : std::max(latency_of(one), latency_of(other));

@@ -26,7 +26,7 @@ std::size_t most_steps_at_once(const Scenario& scenario) {
          kStepsEach * (scenario.tasks.size() + scenario.resources.size() + scenario.users.size());
 }
 
-class FrailHost final : public Role, Context {
+class FrailHost final : public Role, ForwardingContext {
  public:
   FrailHost(World& world, Address address, Recipe recipe)
       : world_(world),
@@ -205,7 +205,7 @@ class FrailHost final : public Role, Context {
   Random& random() override { return seat_->random(); }
   std::uint64_t secret() override { return seat_->secret(); }
 
-  void send(Address to, Message&& message) override {
+  void forward(Address to, Message&& message) override {
     if (draft_) {
       draft_->mail.push_back({address_, to, std::move(message)});
       return;
@@ -257,7 +257,7 @@ class FrailHost final : public Role, Context {
       }
     } else if (fresh) {
       const Reason reason = because(Cause::kLost, "its resource could not start it");
-      world_.send({address_.party}, address_, WorkEnded{work.contract, {.reason = reason}});
+      world_.tell(address_, WorkEnded{work.contract, {.reason = reason}});
     }
   }
 

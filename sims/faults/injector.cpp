@@ -166,7 +166,7 @@ void Injector::begin(const Episode& episode, Party victim) {
 
 void Injector::nudge(Party party) {
   for (const RoleKind role : patients_.at(party).roles) {
-    world_.events.send({}, {party}, {party, role}, kNudge);
+    world_.tell({party, role}, kNudge);
   }
 }
 

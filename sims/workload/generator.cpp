@@ -4,8 +4,10 @@
 
 #include <cmath>
 #include <numbers>
-#include <queue>
+#include <span>
 #include <utility>
+
+#include "sims/time_wheel.hpp"
 
 namespace gridmarket::sims {
 namespace {
@@ -48,22 +50,30 @@ class ArrivalStream {
 
 std::vector<TaskSpec> merged_arrivals(const Generator& generator, double mean_gap,
                                       std::uint64_t seed) {
-  using Arrival = std::pair<Time, std::uint32_t>;
-  std::priority_queue<Arrival, std::vector<Arrival>, std::greater<>> due;
+  struct Arrival {
+    Time time;
+    std::uint32_t user;
+  };
+  TimeWheel<Arrival> due(Time{});
   std::vector<ArrivalStream> streams;
   streams.reserve(generator.users);
   for (std::uint32_t user = 0; std::cmp_less(user, generator.users); ++user) {
     streams.emplace_back(generator, mean_gap, stream_of(seed, Drawn::kArrivals, user));
-    due.emplace(streams.back().next(), user);
+    due.add({streams.back().next(), user});
   }
   std::vector<TaskSpec> tasks;
   tasks.reserve(streams.size() * generator.tasks_per_user);
+  // Where the tasks of the present moment begin, which go in order of user.
+  std::size_t moment = 0;
   while (!due.empty()) {
-    const auto [time, user] = due.top();
-    due.pop();
+    const auto [time, user] = due.take();
     tasks.push_back({.user = user, .submit = time});
     if (!streams[user].ended()) {
-      due.emplace(streams[user].next(), user);
+      due.add({streams[user].next(), user});
+    }
+    if (due.empty() || due.first().time != time) {
+      std::ranges::sort(std::span(tasks).subspan(std::exchange(moment, tasks.size())), {},
+                        &TaskSpec::user);
     }
   }
   return tasks;

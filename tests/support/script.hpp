@@ -16,7 +16,7 @@ struct Sent : Content {
   Address to;
 };
 
-class Script : public Context {
+class Script : public ForwardingContext {
  public:
   /// Restores the role from `kept`, and starts it.
   explicit Script(std::unique_ptr<Role> role, const std::vector<Fact>& kept = {})
@@ -67,7 +67,7 @@ class Script : public Context {
 
   Random& random() override { return random_; }
   std::uint64_t secret() override { return random_() + std::uint64_t{1}; }
-  void send(Address to, Message&& message) override {
+  void forward(Address to, Message&& message) override {
     sent.push_back({{}, to, std::move(message)});
   }
   void wake(Time at, Timer timer) override { timers.emplace(at, timer); }

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "market/scheduling/schedule.hpp"
+
 namespace gridmarket {
 namespace {
 
@@ -26,8 +28,8 @@ Quote quote_from(const NodeState& state, const Job& job, const Listing& seller, 
                  Time now) {
   const Demand demand = job.demand_on(seller);
   const Time start = now + seller.latency;
-  const double crowding = state.load + static_cast<double>(demand.cores) / seller.cores;
-  const Duration run = at_speed(seller.run_limit(demand, start), 1 / std::max(1.0, crowding));
+  const double wanted = state.load * seller.cores + demand.cores;
+  const Duration run = span_at_load(seller.run_limit(demand, start), wanted, seller.cores);
   const Time finish = start + run + seller.staging_time(demand.transfer) + seller.latency;
   return {.job = job.id(),
           .price = seller.free_to(buyer) ? Price{} : state.price,

@@ -56,7 +56,7 @@ std::vector<std::optional<double>> gains_of(Desk& desk, const Job& job,
   std::vector<const Listing*> listings(ranked.size());
   std::ranges::transform(ranked, listings.begin(),
                          [&](const auto& entry) { return sellers[entry.second].listing; });
-  const std::vector<double>& degrees = desk.matching.degrees(job, listings);
+  const Degrees degrees = desk.matching.degrees(job, listings);
   std::vector<std::optional<double>> gains(sellers.size());
   for (std::size_t i = 0; i < ranked.size(); ++i) {
     gains[ranked[i].second] =

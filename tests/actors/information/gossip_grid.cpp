@@ -48,7 +48,7 @@ PeerState GossipGrid::Node::state_of(Party peer) const {
   return known == peers.end() ? PeerState::kBanned : known->second.state;
 }
 
-void GossipGrid::Node::send(Address to, Message&& message) {
+void GossipGrid::Node::forward(Address to, Message&& message) {
   Time arrival = now_;
   if (to.party != party) {
     ++grid_.messages;

@@ -13,7 +13,7 @@ namespace gridmarket::testing {
 class GossipGrid {
  public:
   /// A server, with its host and a resource that answers keep-alives.
-  class Node : public Context {
+  class Node : public ForwardingContext {
    public:
     Node(GossipGrid& grid, Party party);
 
@@ -25,7 +25,7 @@ class GossipGrid {
 
     Random& random() override { return grid_.random_; }
     std::uint64_t secret() override { return random()(); }
-    void send(Address to, Message&& message) override;
+    void forward(Address to, Message&& message) override;
     void wake(Time at, Timer timer) override;
     void record(Fact&& fact) override;
     void start_work(const Work& /*work*/) override {}

@@ -11,7 +11,7 @@ namespace gridmarket::testing {
 namespace {
 
 /// Passes everything through, until a bug overrides a part.
-class Wrapped : public Role, public Context {
+class Wrapped : public Role, public ForwardingContext {
  public:
   void restore(const Fact& fact) override { role->restore(fact); }
   void start(Context& context) override {
@@ -26,7 +26,7 @@ class Wrapped : public Role, public Context {
 
   Random& random() override { return host_->random(); }
   std::uint64_t secret() override { return host_->secret(); }
-  void send(Address to, Message&& message) override { host_->send(to, std::move(message)); }
+  void forward(Address to, Message&& message) override { host_->send(to, std::move(message)); }
   void wake(Time at, Timer timer) override { host_->wake(at, timer); }
   void record(Fact&& fact) override { host_->record(std::move(fact)); }
   void start_work(const Work& work) override { host_->start_work(work); }
@@ -120,9 +120,9 @@ class ForgetsAtRestart : public Wrapped {
 
 template <class Kind>
 class NeverSends : public Wrapped {
-  void send(Address to, Message&& message) override {
+  void forward(Address to, Message&& message) override {
     if (!std::holds_alternative<Kind>(message)) {
-      Wrapped::send(to, std::move(message));
+      Wrapped::forward(to, std::move(message));
     }
   }
 };
