@@ -1,6 +1,7 @@
 // Every message, in one envelope type.
 #pragma once
 
+#include <array>
 #include <variant>
 
 #include "protocols/address.hpp"
@@ -34,30 +35,24 @@ using Message = std::variant<
     // Bidding
     Bid, Retract, Unallotted, Enlist, Ask, Allot, Award, Remit>;
 
-/// A bit for each kind of message whose type passes `test`, by its place in the list.
-template <class... Kinds>
-consteval std::uint64_t kinds_where(const std::variant<Kinds...>* /*list*/, auto test) {
-  static_assert(sizeof...(Kinds) <= 64);
-  int place = 0;
-  std::uint64_t bits = 0;
-  ((bits |= std::uint64_t{test(std::type_identity<Kinds>{})} << place++), ...);
-  return bits;
+/// Whether the message's type passes `Test`, by one look in a table.
+template <class Test, class... Kinds>
+bool is_of_kind(const std::variant<Kinds...>& message) {
+  static constexpr std::array kPasses{Test{}(std::type_identity<Kinds>{})...};
+  return kPasses[static_cast<std::uint8_t>(message.index())];
 }
 
-/// Tells by one shift whether the message is of any of these types.
+template <class... Kinds>
+struct AmongKinds {
+  template <class Kind>
+  constexpr bool operator()(std::type_identity<Kind> /*kind*/) const {
+    return (std::same_as<Kind, Kinds> || ...);
+  }
+};
+
 template <class... Kinds>
 bool is_one_of(const Message& message) {
-  constexpr auto kBits = kinds_where(
-      static_cast<Message*>(nullptr),
-      []<class Kind>(std::type_identity<Kind>) { return (std::same_as<Kind, Kinds> || ...); });
-  return (kBits >> message.index() & 1) != 0;
-}
-
-inline bool owns_memory(const Message& message) {
-  constexpr auto kBits = kinds_where(
-      static_cast<Message*>(nullptr),
-      []<class Kind>(std::type_identity<Kind>) { return !std::is_trivially_destructible_v<Kind>; });
-  return (kBits >> message.index() & 1) != 0;
+  return is_of_kind<AmongKinds<Kinds...>>(message);
 }
 
 /// Whether the message only shows who is alive, and so is counted apart from the market's own.

@@ -27,7 +27,7 @@ class TimeWheel {
   /// No earlier than the last that was taken.
   void add(const Item& item) {
     const std::uint64_t key = key_of(item);
-    const unsigned level = (std::bit_width((key ^ last_) | 1) - 1) / kDigitBits;
+    const auto level = static_cast<unsigned>(std::bit_width((key ^ last_) | 1) - 1) / kDigitBits;
     const unsigned digit = (key >> (level * kDigitBits)) % kDigits;
     levels_ |= 1U << level;
     digits_[level] |= std::uint64_t{1} << digit;

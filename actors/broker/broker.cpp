@@ -126,6 +126,7 @@ class Broker final : public Role {
 
   void on(const Result& result, Address seller, Context& context) {
     desk_.purse.expect_bill(seller.party);
+    docket_.expect(result.attempt.task);
     if (Dispatch* known = docket_.current(result.attempt, seller.party);
         known != nullptr && known->accepted()) {
       conclude(*known, result.execution, context);

@@ -70,6 +70,11 @@ class Docket {
   std::vector<TaskId> dispatched() const;
   std::vector<TaskId> dispatched(const Job& job) const;
   Dispatch* find(TaskId task) { return find_in(dispatched_, task); }
+  /// A hint that the task is about to be concluded.
+  [[gnu::always_inline]] void expect(TaskId task) {
+    prefetch(find(task));
+    prefetch(find(task.job));
+  }
   bool any_dispatched() const { return !dispatched_.empty(); }
 
   /// Says why the job's tasks wait, if that is news.

@@ -1,7 +1,7 @@
 // Binding on arrival: quotes, then offers from the best quote down, then a pause and a new round.
 #include <algorithm>
+#include <boost/container/deque.hpp>
 #include <boost/container/small_vector.hpp>
-#include <deque>
 
 #include "actors/broker/binding.hpp"
 #include "actors/broker/discovery/discovery.hpp"
@@ -301,7 +301,8 @@ class OnArrival final : public Binding {
   std::unique_ptr<Discovery> discovery_;
   std::uint32_t rounds_ = 0;
   BoxTable<JobId, Search, 4> searches_;
-  std::deque<JobId> backlog_;
+  /// The standard one allocates even while it is empty.
+  boost::container::deque<JobId> backlog_;
   Duration backlog_pause_;
   bool backlog_armed_ = false;
 };

@@ -123,10 +123,13 @@ class Resource final : public Role {
   void on(const WorkEnded& ended, Address /*host*/, Context& context) {
     till_.expect_payment(ended.contract.buyer);
     Contract* contract = contracts_.find(ended.contract);
+    prefetch(contract);
     if (contract != nullptr && contract->stage == Stage::kRunning) {
       foreman_.vacate(contract->work);
-      noticeboard_.learn(ended.contract.buyer, ended.contract.attempt.task.job,
-                         context.now() - contract->since);
+      if (!noticeboard_.empty()) {
+        noticeboard_.learn(ended.contract.buyer, ended.contract.attempt.task.job,
+                           context.now() - contract->since);
+      }
       end(*contract, ended.execution, context);
     }
   }

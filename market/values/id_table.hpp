@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "market/values/ids.hpp"
+#include "market/values/prefetch.hpp"
 
 namespace gridmarket {
 
@@ -64,9 +65,7 @@ class IdTable {
   }
 
   /// A hint that the ID is about to be looked up.
-  [[gnu::always_inline]] void expect(const Id& id) const {
-    __builtin_prefetch(&places_[wrap(IdHash{}(id))]);
-  }
+  [[gnu::always_inline]] void expect(const Id& id) const { prefetch(&places_[wrap(IdHash{}(id))]); }
 
  private:
   using Places = boost::container::small_vector<Entry, Inline>;

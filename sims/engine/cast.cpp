@@ -34,7 +34,7 @@ class Casting {
     for (const ResourceSpec& resource : scenario_.resources) {
       const bool kept = !scenario_.gossips && reports_to_site(*resource.rules);
       const auto listing = kept ? kept_at_site(*resource.listing) : resource.listing;
-      cast_resource(auctioned(listing, resource.rules), resource.rules, resource.listing.get());
+      cast_resource(auctioned(listing, resource.rules), resource.rules);
       if (resource.leaves != kNever) {
         order(resource.leaves, resource_of(resource.listing->party), Drain{});
       }
@@ -50,12 +50,12 @@ class Casting {
   }
 
   /// `make` is called again at each restart, so it captures nothing of the casting.
-  void seat(Address address, Recipe make, const Listing* machine = nullptr) {
+  void seat(Address address, Recipe make, std::shared_ptr<const Listing> machine = nullptr) {
     if (const auto& recast = world_.options.recast) {
       make = [&recast, address, plain = std::move(make)] { return recast(address, plain()); };
     }
     auto role = world_.injector ? make_frail_host(world_, address, std::move(make)) : make();
-    seats_.push_back(std::make_unique<Seat>(world_, address, std::move(role), machine));
+    seats_.push_back(std::make_unique<Seat>(world_, address, std::move(role), std::move(machine)));
   }
 
   void order(Time at, Address role, Message message) {
@@ -87,7 +87,7 @@ class Casting {
              return make_gossip_server(charter, founders);
            });
       if (member->cores == 0) {
-        cast_resource(member, scenario_.rules, member.get());
+        cast_resource(member, scenario_.rules);
       }
     }
   }
@@ -125,13 +125,13 @@ class Casting {
   }
 
   void cast_resource(const std::shared_ptr<const Listing>& listing,
-                     std::shared_ptr<const Rules> rules, const Listing* machine) {
+                     std::shared_ptr<const Rules> rules) {
     seat(
         resource_of(listing->party),
         [charter = charter_of(listing->party, std::move(rules)), listing,
          lookahead = scenario_.lookahead,
          &catalogue = catalogue_] { return make_resource(charter, listing, lookahead, catalogue); },
-        machine);
+        listing);
   }
 
   void cast_users() {

@@ -1,6 +1,7 @@
 #include "sims/engine/event_queue.hpp"
 
 #include "market/input_error.hpp"
+#include "market/values/prefetch.hpp"
 
 namespace gridmarket::sims {
 
@@ -45,7 +46,7 @@ Address EventQueue::take_deferred() {
   }
   const Deferred& next = deferred_.first();
   soonest_deferred_ = next;
-  __builtin_prefetch(next.event);
+  prefetch(next.event);
   return next.to;
 }
 

@@ -57,6 +57,13 @@ class EventQueue {
     }
   };
 
+  struct OwnsMemory {
+    template <class Kind>
+    constexpr bool operator()(std::type_identity<Kind> /*kind*/) const {
+      return !std::is_trivially_destructible_v<Kind>;
+    }
+  };
+
   /// The message of a vacant one needs no destruction.
   struct Event {
     Stamp stamp;
@@ -91,7 +98,7 @@ class EventQueue {
 
   void release_current() {
     if (Event* event = std::exchange(current_, nullptr)) {
-      if (owns_memory(event->envelope.message)) {
+      if (is_of_kind<OwnsMemory>(event->envelope.message)) {
         event->envelope.message.emplace<Timer>();
       }
       event->next = std::exchange(vacant_, event);

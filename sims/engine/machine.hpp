@@ -11,9 +11,9 @@ namespace gridmarket::sims {
 /// A task keeps its cores while its input is staged, while it runs, and while its output is staged.
 class Machine {
  public:
-  explicit Machine(const Listing& listing) : listing_(listing) {}
+  explicit Machine(std::shared_ptr<const Listing> listing) : listing_(std::move(listing)) {}
 
-  const Listing& listing() const { return listing_; }
+  const std::shared_ptr<const Listing>& listing() const { return listing_; }
   bool idle() const { return running_.empty() && paused_.empty(); }
 
   /// `length` is the task's true one, which no role knows. Resumes work that is paused.
@@ -49,15 +49,15 @@ class Machine {
   Run plan(const Work& work, Duration length, Time now) const;
   void advance(Time now);
 
-  const Listing& listing_;
+  std::shared_ptr<const Listing> listing_;
   /// A heap, except between a pause and the next `next_end`.
   std::vector<Run> running_;
   bool ordered_ = true;
-  IdMap<ContractId, Run> paused_;
   /// The microseconds of work that every running task has been given, as of `updated_`.
   double progress_ = 0;
   double pace_ = 1;
   Time updated_;
+  IdMap<ContractId, Run> paused_;
 };
 
 }  // namespace gridmarket::sims

@@ -78,8 +78,10 @@ void Recorder::end(const TaskChanged& task) {
   // Growing as tasks end keeps the rows that are being filled in the cache.
   results_.tasks.resize(std::max(results_.tasks.size(), first + task.count));
   for (std::size_t place = first; place < first + task.count; ++place) {
-    results_.tasks[place] = {task.outcome, task.attempts, task.seller,      task.execution.period,
-                             task.price,   task.cost,     task.reservation, task.execution.reason};
+    // A blank row has nothing to release, and reading it to find that out would wait for memory.
+    std::construct_at(&results_.tasks[place],
+                      TaskResult{task.outcome, task.attempts, task.seller, task.execution.period,
+                                 task.price, task.cost, task.reservation, task.execution.reason});
     if (++ended_ % kTasksPerProgressReport == 0 && options_.progress) {
       options_.progress(ended_);
     }

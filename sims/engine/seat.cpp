@@ -2,14 +2,15 @@
 
 namespace gridmarket::sims {
 
-Seat::Seat(World& world, Address address, std::unique_ptr<Role> role, const Listing* listing)
+Seat::Seat(World& world, Address address, std::unique_ptr<Role> role,
+           std::shared_ptr<const Listing> listing)
     : kind_(address.role),
       party_(address.party),
       world_(world),
       role_(std::move(role)),
       random_(random_stream(world.scenario.seed, seat_number(address))) {
   if (listing != nullptr) {
-    machine_.emplace(*listing);
+    machine_.emplace(std::move(listing));
   }
   journals_ = world.injector != nullptr || world.options.keep_steps;
 }

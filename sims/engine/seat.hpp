@@ -10,7 +10,8 @@ namespace gridmarket::sims {
 class alignas(64) Seat final : public Context {
  public:
   /// A resource's seat also has a machine, which `listing` describes.
-  Seat(World& world, Address address, std::unique_ptr<Role> role, const Listing* listing = nullptr);
+  Seat(World& world, Address address, std::unique_ptr<Role> role,
+       std::shared_ptr<const Listing> listing = nullptr);
 
   Address address() const { return {party_, kind_}; }
   const Role& role() const { return *role_; }

@@ -5,13 +5,13 @@
 #include <vector>
 
 #include "actors/role.hpp"
+#include "market/values/prefetch.hpp"
 
 namespace gridmarket::sims {
 
 class Seat;
 
-/// Roles take turns at random, so a large run mostly waits for memory unless it asks ahead. The
-/// fetching is forced inline, because GCC deletes calls to a function that only prefetches.
+/// Roles take turns at random, so a large run mostly waits for memory unless it asks ahead.
 class SeatingPlan {
  public:
   void add(Seat& seat);
@@ -20,10 +20,10 @@ class SeatingPlan {
   Seat* find(Address address) const { return place_of(address).seat; }
 
   /// Fetches what a role needs to answer a question.
-  [[gnu::always_inline]] void warm(Address address) const { fetch<1, 3, 1>(place_of(address)); }
+  [[gnu::always_inline]] void warm(Address address) const { fetch<64, 256, 64>(place_of(address)); }
   /// Fetches what it needs to act.
   [[gnu::always_inline]] void warm_fully(Address address) const {
-    fetch<4, 32, 12>(place_of(address));
+    fetch<256, 2048, 768>(place_of(address));
   }
 
  private:
@@ -41,23 +41,12 @@ class SeatingPlan {
     return party < places.size() ? places[party] : kVacant;
   }
 
-  template <std::size_t Lines>
-  [[gnu::always_inline]] static void fetch_lines(const void* start) {
-    constexpr std::size_t kLine = 64;
-#pragma GCC unroll 32
-    for (std::size_t line = 0; line < Lines; ++line) {
-      __builtin_prefetch(static_cast<const char*>(start) + line * kLine);
-    }
-  }
-
-  template <std::size_t SeatLines, std::size_t RoleLines, std::size_t AnnexLines>
+  template <std::size_t OfSeat, std::size_t OfRole, std::size_t OfAnnex>
   [[gnu::always_inline]] static void fetch(const Place& place) {
-    if (place.seat != nullptr) {
-      fetch_lines<SeatLines>(place.seat);
-      fetch_lines<RoleLines>(place.role);
-      fetch_lines<AnnexLines>(place.annexes[0]);
-      fetch_lines<1>(place.annexes[1]);
-    }
+    prefetch_bytes<OfSeat>(place.seat);
+    prefetch_bytes<OfRole>(place.role);
+    prefetch_bytes<OfAnnex>(place.annexes[0]);
+    prefetch_bytes<1>(place.annexes[1]);
   }
 
   std::array<std::vector<Place>, kRoleKinds> by_role_;

@@ -1,13 +1,14 @@
 #include "sims/engine/timetable.hpp"
 
+#include "market/values/prefetch.hpp"
+
 namespace gridmarket::sims {
 
 Timetable::Timetable(const Scenario& scenario)
     : scenario_(scenario), firsts_(scenario.users.size()), nexts_(scenario.tasks.size()) {
   for (auto place = static_cast<std::uint32_t>(scenario.tasks.size()); place-- > 0;) {
     if (place % scenario.array == 0) {
-      const TaskSpec& task = scenario.tasks[place];
-      nexts_[place] = std::exchange(firsts_[task.user], {task.submit, JobId{place + 1}});
+      nexts_[place] = std::exchange(firsts_[scenario.tasks[place].user], JobId{place + 1});
     }
   }
 }
@@ -15,9 +16,10 @@ Timetable::Timetable(const Scenario& scenario)
 Submission Timetable::submission(JobId job) const {
   const std::size_t place = Scenario::place_of({job});
   const std::size_t soon = std::min(place + 4, nexts_.size() - 1);
-  __builtin_prefetch(&scenario_.tasks[soon].user);
-  __builtin_prefetch(&scenario_.tasks[soon].brief);
-  __builtin_prefetch(&nexts_[soon]);
+  prefetch(&scenario_.tasks[soon]);
+  if (nexts_[soon] != JobId{}) {
+    prefetch(&scenario_.tasks[Scenario::place_of({nexts_[soon]})].submit);
+  }
 
   const TaskSpec& task = scenario_.tasks[place];
   const bool unlimited = task.budget > Money{Money::unlimited().thousandths / scenario_.array - 1};

@@ -11,15 +11,22 @@ class Timetable final : public Agenda {
  public:
   explicit Timetable(const Scenario& scenario);
 
-  Appointment first(std::size_t user) const { return firsts_[user]; }
+  Appointment first(std::size_t user) const { return appointment(firsts_[user]); }
   Submission submission(JobId job) const override;
-  Appointment after(JobId job) const override { return nexts_[Scenario::place_of({job})]; }
+  Appointment after(JobId job) const override {
+    return appointment(nexts_[Scenario::place_of({job})]);
+  }
 
  private:
+  /// Job 0 is none.
+  Appointment appointment(JobId job) const {
+    return {job == JobId{} ? kNever : scenario_.tasks[Scenario::place_of({job})].submit, job};
+  }
+
   const Scenario& scenario_;
-  std::vector<Appointment> firsts_;
+  std::vector<JobId> firsts_;
   /// By the place of each job's first task.
-  std::vector<Appointment> nexts_;
+  std::vector<JobId> nexts_;
 };
 
 }  // namespace gridmarket::sims
