@@ -80,7 +80,7 @@ class Context {
 class ForwardingContext : public Context {
  public:
   ForwardingContext() { sheet_ = &own_sheet_; }
-  ForwardingContext(const ForwardingContext&) = delete;
+  ForwardingContext(const ForwardingContext& other) : Context(other) { sheet_ = &own_sheet_; }
   ForwardingContext& operator=(const ForwardingContext&) = delete;
 
  protected:
