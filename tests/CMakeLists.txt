@@ -41,6 +41,8 @@ gridmarket_tests(cli gridmarket::cli)
 add_dependencies(cli_tests gridmarket)
 gridmarket_tests(grid grid_support)
 add_dependencies(grid_tests gridmarket)
+gridmarket_tests(soak grid_support SQLiteCpp)
+add_dependencies(soak_tests gridmarket)
 
 add_subdirectory(install)
 foreach(check pages examples)

@@ -38,7 +38,7 @@ nlohmann::json row_where(const nlohmann::json& rows, const char* key, const std:
 }  // namespace
 
 GridNode::GridNode(std::string name, const NodePlan& plan, const std::filesystem::path& shared)
-    : name_(std::move(name)) {
+    : name_(std::move(name)), launcher_(plan.launcher) {
   create_directories(desk());
   home_.write(
       "node/node.toml",
@@ -52,7 +52,9 @@ std::filesystem::path GridNode::write(const std::string& name, std::string_view 
 
 void GridNode::start(Words options) {
   options.insert(options.begin(), "node");
-  process_.emplace(command(std::move(options)), desk());
+  Words words = command(std::move(options));
+  words.insert(words.begin(), launcher_.begin(), launcher_.end());
+  process_.emplace(words, desk());
   const auto ready = [this] { return mentions(process_->err(), "is ready"); };
   eventually([&] { return ready() || has_exited(process_->pid()); });
   if (!ready()) {

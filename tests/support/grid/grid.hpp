@@ -22,6 +22,8 @@ struct NodePlan {
   std::string tables = kHastyMarket;
   /// For `gridmarket invite`.
   Words invitation;
+  /// A command that sets the scene and then becomes the node, such as `env` or `nsenter`.
+  Words launcher;
 };
 
 class GridNode {
@@ -63,6 +65,7 @@ class GridNode {
 
  private:
   std::string name_;
+  Words launcher_;
   Scratch home_;
   std::optional<Process> process_;
 };
