@@ -57,21 +57,13 @@ void Arrivals::admit(const Attempt& attempt, Party seller, const Yield& yield,
 }
 
 std::optional<std::filesystem::path> Arrivals::deliver(const Attempt& attempt) const {
-  if (const auto streams = archive(attempt, kStreamsPart); exists(streams)) {
-    const auto logs = logs_of(attempt.task);
-    unpack_archive(
-        streams,
-        {.folder = logs, .otherwise = logs, .only = std::vector<std::string>{"out", "err"}});
-    remove(streams);
-  }
-  const auto files = archive(attempt, kFilesPart);
-  if (!exists(files)) {
-    return std::nullopt;
-  }
+  const auto logs = logs_of(attempt.task);
+  consume_archive(
+      archive(attempt, kStreamsPart),
+      {.folder = logs, .otherwise = logs, .only = std::vector<std::string>{"out", "err"}});
   const Unpacking destination = destination_of(attempt.task);
-  const auto taker = unpack_archive(files, destination);
-  remove(files);
-  return taker == destination.folder ? std::nullopt : std::optional(taker);
+  const auto taker = consume_archive(archive(attempt, kFilesPart), destination);
+  return taker && !equivalent(*taker, destination.folder) ? taker : std::nullopt;
 }
 
 Unpacking Arrivals::destination_of(TaskId task) const {

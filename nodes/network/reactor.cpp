@@ -15,6 +15,8 @@
 #include <boost/asio/post.hpp>
 #include <boost/asio/steady_timer.hpp>
 #include <csignal>
+#include <mutex>
+#include <optional>
 #include <thread>
 
 #include "market/input_error.hpp"
@@ -45,10 +47,48 @@ asio::ip::address look_up(const std::string& host) {
   return (ipv4 != found.end() ? ipv4 : found.begin())->endpoint().address();
 }
 
+/// The system cannot cancel the look-up of a name, which a silent name server makes very long. So
+/// each has a thread that nothing waits for, and whose answer is dropped once this has gone.
+class LookUp {
+ public:
+  using Done = std::function<void(AsioError, const Tcp::resolver::results_type&)>;
+
+  LookUp(const Endpoint& address, Tcp::socket::executor_type executor, Done done)
+      : asker_(std::make_shared<Asker>()) {
+    asker_->tell = [executor = std::move(executor), done = std::move(done)](AsioError error,
+                                                                            const auto& found) {
+      asio::post(executor, [=] { done(error, found); });
+    };
+    std::thread([address, asker = asker_] {
+      asio::io_context context;
+      AsioError error;
+      const auto found = Tcp::resolver(context).resolve(address.host, std::to_string(address.port),
+                                                        Tcp::resolver::flags{}, error);
+      const std::scoped_lock lock(asker->mutex);
+      if (asker->tell) {
+        asker->tell(error, found);
+      }
+    }).detach();
+  }
+  ~LookUp() {
+    const std::scoped_lock lock(asker_->mutex);
+    asker_->tell = nullptr;
+  }
+  LookUp(const LookUp&) = delete;
+  LookUp& operator=(const LookUp&) = delete;
+
+ private:
+  struct Asker {
+    std::mutex mutex;
+    Done tell;
+  };
+
+  std::shared_ptr<Asker> asker_;
+};
+
 class AsioSocket : public Socket, public std::enable_shared_from_this<AsioSocket> {
  public:
-  explicit AsioSocket(Tcp::socket socket)
-      : socket_(std::move(socket)), resolver_(socket_.get_executor()) {}
+  explicit AsioSocket(Tcp::socket socket) : socket_(std::move(socket)) {}
 
   void connect(const Endpoint& address, std::function<void(const std::string&)> done) override {
     auto connected = [self = shared_from_this(), done = std::move(done)](
@@ -58,21 +98,21 @@ class AsioSocket : public Socket, public std::enable_shared_from_this<AsioSocket
       }
       done(error ? error.message() : "");
     };
-    // Names are looked up in turn, and a numeric address must not wait behind them.
     AsioError not_numeric;
     const auto numeric = asio::ip::make_address(address.host, not_numeric);
     if (!not_numeric) {
       asio::async_connect(socket_, std::vector{Tcp::endpoint(numeric, address.port)}, connected);
       return;
     }
-    resolver_.async_resolve(address.host, std::to_string(address.port), Tcp::resolver::flags{},
-                            [this, connected](AsioError error, const auto& found) {
-                              if (error || closed_) {
-                                connected(error ? error : asio::error::operation_aborted, {});
-                              } else {
-                                asio::async_connect(socket_, found, connected);
-                              }
-                            });
+    look_up_.emplace(address, socket_.get_executor(),
+                     [this, connected](AsioError error, const auto& found) {
+                       look_up_.reset();
+                       if (error || closed_) {
+                         connected(error ? error : asio::error::operation_aborted, {});
+                       } else {
+                         asio::async_connect(socket_, found, connected);
+                       }
+                     });
   }
 
   int descriptor() override { return socket_.native_handle(); }
@@ -88,7 +128,7 @@ class AsioSocket : public Socket, public std::enable_shared_from_this<AsioSocket
   void close() override {
     AsioError ignored;
     closed_ = true;
-    resolver_.cancel();
+    look_up_.reset();
     socket_.close(ignored);
   }
 
@@ -108,7 +148,7 @@ class AsioSocket : public Socket, public std::enable_shared_from_this<AsioSocket
   }
 
   Tcp::socket socket_;
-  Tcp::resolver resolver_;
+  std::optional<LookUp> look_up_;
   bool closed_ = false;
 };
 

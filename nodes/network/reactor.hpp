@@ -17,7 +17,7 @@ class Socket {
  public:
   virtual ~Socket() = default;
 
-  /// Calls back with the error, or with nothing once it is connected.
+  /// Calls back with the error, or with nothing once it is connected. Once closed, it may not.
   virtual void connect(const Endpoint& address, std::function<void(const std::string&)> done) = 0;
   virtual int descriptor() = 0;
   /// Each calls back once, and also when the socket is closed.

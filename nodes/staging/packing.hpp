@@ -52,4 +52,9 @@ struct Unpacking {
 /// for an archive that is damaged or breaks a rule, and std::system_error for a failing disk.
 std::filesystem::path unpack_archive(const std::filesystem::path& archive, const Unpacking& how);
 
+/// The same, and removes the archive; nothing if there is none. Called again after a crash, it
+/// finishes the work, so that each file appears once and nothing is left beside them.
+std::optional<std::filesystem::path> consume_archive(const std::filesystem::path& archive,
+                                                     const Unpacking& how);
+
 }  // namespace gridmarket::nodes

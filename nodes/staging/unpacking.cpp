@@ -1,11 +1,13 @@
 #include <archive.h>
 #include <archive_entry.h>
 #include <fcntl.h>
+#include <fmt/format.h>
 #include <sys/stat.h>
 
 #include <algorithm>
 #include <memory>
 
+#include "nodes/identity/digest.hpp"
 #include "nodes/staging/files.hpp"
 #include "nodes/staging/packing.hpp"
 #include "nodes/staging/parcel_rules.hpp"
@@ -16,13 +18,22 @@ namespace {
 /// With more entries than this, one sync of the file system is quicker than one of each entry.
 constexpr std::int64_t kMostSingleSyncs = 100;
 
-/// A hidden folder where files grow out of sight, on the file system where they will stay.
+/// The name of a hidden folder where an archive's files are out of sight, on the file system where
+/// they will stay. It is the same after a crash, and no one who cannot see the archive can guess it.
+std::string hidden_name(const std::filesystem::path& archive, std::string_view stage) {
+  struct stat status{};
+  or_throw(stat(archive.c_str(), &status), archive.c_str());
+  const Digest digest = digest_of(fmt::format("{} {} {}.{}", stage, status.st_ino,
+                                              status.st_mtim.tv_sec, status.st_mtim.tv_nsec));
+  return fmt::format(".gridmarket-{:02x}", fmt::join(std::span(digest).first(8), ""));
+}
+
+/// Where files grow. It replaces what a crash has left of an earlier one.
 class Nursery {
  public:
-  explicit Nursery(const std::filesystem::path& parent) {
-    std::string name = parent / ".gridmarket-XXXXXX";
-    or_throw(mkdtemp(name.data()) != nullptr ? 0 : -1, parent.c_str());
-    path_ = name;
+  explicit Nursery(std::filesystem::path path) : path_(std::move(path)) {
+    remove_all(path_);
+    or_throw(mkdir(path_.c_str(), S_IRWXU), path_.parent_path().c_str());
   }
   ~Nursery() {
     std::error_code ignored;
@@ -201,25 +212,63 @@ void make_destination(const std::filesystem::path& folder, bool durable) {
   }
 }
 
-}  // namespace
-
-std::filesystem::path unpack_archive(const std::filesystem::path& archive, const Unpacking& how) {
+void extract_whole(const std::filesystem::path& archive, const Unpacking& how,
+                   const std::filesystem::path& whole) {
   make_destination(how.folder, how.durable);
-  const Nursery nursery(how.folder);
+  const Nursery nursery(how.folder / hidden_name(archive, "growing"));
   const std::int64_t entries = TarReader(archive, nursery.path(), how).extract_all();
-  std::filesystem::path destination = how.folder;
-  if (meets_a_file(nursery.path(), destination)) {
-    if (!how.otherwise) {
-      throw InputError("a file is in the way").at(destination.string());
-    }
-    destination = *how.otherwise;
-    make_destination(destination, how.durable);
-  }
   if (how.durable) {
     sync_tree(nursery.path(), entries);
   }
-  move_contents(nursery.path(), destination, how.durable);
-  return destination;
+  rename(nursery.path(), whole);
+}
+
+/// The hidden folder in which the archive's files are, or will be, whole. Its parent takes them.
+std::filesystem::path whole_folder(const std::filesystem::path& archive, const Unpacking& how) {
+  const std::string name = hidden_name(archive, "whole");
+  return (how.otherwise && exists(*how.otherwise / name) ? *how.otherwise : how.folder) / name;
+}
+
+/// Goes on from where a crash has left it. Returns the hidden folder, which it has emptied.
+std::filesystem::path place_files(const std::filesystem::path& archive, const Unpacking& how) {
+  std::filesystem::path whole = whole_folder(archive, how);
+  if (!exists(whole)) {
+    extract_whole(archive, how, whole);
+  }
+  if (whole.parent_path() != how.otherwise && meets_a_file(whole, how.folder)) {
+    if (!how.otherwise) {
+      remove_all(whole);
+      throw InputError("a file is in the way").at(how.folder.string());
+    }
+    make_destination(*how.otherwise, how.durable);
+    rename(whole, *how.otherwise / whole.filename());
+    whole = *how.otherwise / whole.filename();
+  }
+  move_contents(whole, whole.parent_path(), how.durable);
+  return whole;
+}
+
+}  // namespace
+
+std::filesystem::path unpack_archive(const std::filesystem::path& archive, const Unpacking& how) {
+  const std::filesystem::path whole = place_files(archive, how);
+  remove_all(whole);
+  return whole.parent_path();
+}
+
+std::optional<std::filesystem::path> consume_archive(const std::filesystem::path& archive,
+                                                     const Unpacking& how) {
+  const std::filesystem::path spent = archive.string() + ".spent";
+  if (exists(archive)) {
+    place_files(archive, how);
+    rename(archive, spent);
+  } else if (!exists(spent)) {
+    return std::nullopt;
+  }
+  const std::filesystem::path whole = whole_folder(spent, how);
+  remove_all(whole);
+  remove(spent);
+  return whole.parent_path();
 }
 
 }  // namespace gridmarket::nodes
