@@ -19,7 +19,8 @@ namespace {
 constexpr std::int64_t kMostSingleSyncs = 100;
 
 /// The name of a hidden folder where an archive's files are out of sight, on the file system where
-/// they will stay. It is the same after a crash, and no one who cannot see the archive can guess it.
+/// they will stay. It is the same after a crash, and no one who cannot see the archive can guess
+/// it.
 std::string hidden_name(const std::filesystem::path& archive, std::string_view stage) {
   struct stat status{};
   or_throw(stat(archive.c_str(), &status), archive.c_str());

@@ -8,6 +8,7 @@
 #include "nodes/network/frame.hpp"
 #include "nodes/network/network.hpp"
 #include "nodes/network/tls.hpp"
+#include "support/grid/ports.hpp"
 
 namespace gridmarket::testing {
 
@@ -51,19 +52,6 @@ class Station {
  private:
   mutable std::mutex mutex_;
   std::vector<nodes::Delivery> deliveries_;
-};
-
-/// A blocking TCP connection to a port on loopback.
-nodes::Descriptor connect_to(const nodes::Endpoint& address);
-/// Reads until the other side hangs up. False if it has not within a minute.
-bool is_hung_up_on(const nodes::Descriptor& socket);
-
-/// A port on loopback that completes connections and never speaks.
-struct SilentPort {
-  SilentPort();
-
-  nodes::Descriptor socket;
-  nodes::Endpoint address;
 };
 
 class RawClient {

@@ -125,6 +125,15 @@ bool GridNode::settles_with(const GridNode& peer) const {
   });
 }
 
+bool GridNode::pays_once(const std::string& id, const GridNode& seller) const {
+  const auto has_one_line = [&](const GridNode* node) {
+    const nlohmann::json lines = node->json({"ledger"});
+    return lines.size() == 1 && lines[0].at("to") == seller.name() &&
+           lines[0].at("amount") == job(id).at("cost");
+  };
+  return settles_with(seller) && has_one_line(this) && has_one_line(&seller);
+}
+
 bool GridNode::tidies_up() const {
   return eventually([this] {
     return std::ranges::all_of(

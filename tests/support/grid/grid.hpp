@@ -60,6 +60,8 @@ class GridNode {
   double balance_with(const GridNode& peer) const { return account_with(peer).at("balance"); }
   /// Whether the two books come to agree, with nothing held.
   bool settles_with(const GridNode& peer) const;
+  /// Whether each of the two ledgers comes to have one line, for the cost of that job.
+  bool pays_once(const std::string& id, const GridNode& seller) const;
   /// Whether its parcels, arrivals and scratch files all go.
   bool tidies_up() const;
 

@@ -98,25 +98,16 @@ void Lan::heal(const GridNode& from, const GridNode& to) {
   filter(host);
 }
 
-void Lan::part(const GridNode& one, const GridNode& other) {
-  cut(one, other);
-  cut(other, one);
-}
-
-void Lan::rejoin(const GridNode& one, const GridNode& other) {
-  heal(one, other);
-  heal(other, one);
-}
-
 /// Packets are dropped as they arrive, so that their sender gets no error.
 void Lan::filter(const Host& host) {
   std::string rules;
   for (const std::string& address : host.unheard) {
     rules += fmt::format("ip saddr {} drop; ", address);
   }
-  host.space.run(fmt::format(
-      "nft 'flush ruleset; table ip cuts {{ chain in {{ type filter hook input priority 0; {}}}; }}'",
-      rules));
+  host.space.run(
+      fmt::format("nft 'flush ruleset; table ip cuts {{ chain in {{ type filter hook input "
+                  "priority 0; {}}}; }}'",
+                  rules));
 }
 
 }  // namespace gridmarket::testing

@@ -48,9 +48,6 @@ class Lan {
   /// Packets from one to the other vanish, until each such cut is healed.
   void cut(const GridNode& from, const GridNode& to);
   void heal(const GridNode& from, const GridNode& to);
-  /// The same, in both directions.
-  void part(const GridNode& one, const GridNode& other);
-  void rejoin(const GridNode& one, const GridNode& other);
 
  private:
   struct Host {

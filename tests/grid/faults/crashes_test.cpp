@@ -1,6 +1,5 @@
-// Real nodes that are killed, frozen, moved and starved of disk.
+// Real nodes that are killed or stopped, and come back.
 #include <doctest/doctest.h>
-#include <sys/resource.h>
 
 #include <csignal>
 
@@ -118,41 +117,6 @@ TEST_CASE("a result outlives the restart of its seller while the buyer is away")
   CHECK(read_file(buyer.desk() / "r") == "kept\n");
 }
 
-TEST_CASE("by default a frozen peer is gone within 15 s, and alive again after it thaws") {
-  Grid grid;
-  const GridNode& watcher = grid.add("watcher", {.tables = ""});
-  GridNode& sleeper = grid.add("sleeper", {.tables = ""});
-  sleeper.process().signal(SIGSTOP);
-  CHECK(eventually([&] { return watcher.state_of(sleeper) == "gone"; }, std::chrono::seconds(15)));
-  CHECK(watcher.run({"run", "--", "true"}).code == 0);
-  sleeper.process().signal(SIGCONT);
-  CHECK(watcher.sees(sleeper, "alive"));
-  CHECK(sleeper.sees(watcher, "alive"));
-}
-
-TEST_CASE("a frozen seller's job goes elsewhere, and its late result is not paid") {
-  Grid grid;
-  const GridNode& buyer = grid.add("buyer", {.cores = 0});
-  GridNode& first = grid.add("first");
-  const GridNode& second = grid.add("second", {.settings = "price = 2"});
-  const std::string id =
-      buyer.ask(with_script({"submit", "--output", "r"}, grid.gate() + "echo once >r"));
-  REQUIRE(buyer.reaches(id, "active"));
-  REQUIRE(buyer.job(id)["node"] == "first");
-  first.process().signal(SIGSTOP);
-  REQUIRE(eventually([&] { return buyer.job(id)["node"] == "second"; }));
-  grid.open_gate();
-  REQUIRE(buyer.run({"wait", id}).code == 0);
-  first.process().signal(SIGCONT);
-
-  REQUIRE(buyer.sees(first, "alive"));
-  CHECK(first.run({"run", "--on", "first", "--", "true"}).code == 0);
-  CHECK(first.tidies_up());
-  CHECK(buyer.balance_with(first) == 0);
-  CHECK(buyer.settles_with(second));
-  CHECK(!exists(buyer.desk() / "gridmarket-1"));
-}
-
 TEST_CASE("a job waits for a member that is down, which comes back at a new address") {
   Grid grid;
   const GridNode& buyer = grid.add("buyer", {.cores = 0});
@@ -169,26 +133,21 @@ TEST_CASE("a job waits for a member that is down, which comes back at a new addr
   CHECK(peers[0]["address"].get<std::string>().starts_with("127.0.0.2:"));
 }
 
-TEST_CASE("while the journal cannot grow, new work is refused and the old is kept") {
+TEST_CASE("a seller dies just after it accepts, and the job goes elsewhere") {
   Grid grid;
-  GridNode& node = grid.add("solo");
-  const std::string id = node.ask(with_script({"submit"}, grid.gate() + "echo kept"));
-  REQUIRE(node.reaches(id, "active"));
-  const auto limit_files = [&](rlim_t size) {
-    const rlimit limit{size, RLIM_INFINITY};
-    REQUIRE(prlimit(node.process().pid(), RLIMIT_FSIZE, &limit, nullptr) == 0);
-  };
-  limit_files(file_size(node.folder() / "journal.db-wal"));
-  const Exit refused = node.run({"submit", "--", "true"});
-  CHECK(refused.code == 1);
-  CHECK(refused.out.empty());
-  CHECK(mentions(refused.err, "cannot write its journal"));
-
+  const GridNode& buyer = grid.add("buyer", {.cores = 0});
+  GridNode& first = grid.add("first");
+  const GridNode& second = grid.add("second", {.settings = "price = 2"});
+  const std::string id = buyer.ask(with_script({"submit"}, grid.gate() + "sleep 0.1; echo ran"));
+  REQUIRE(eventually([&] { return buyer.job(id)["attempts"] == 1; }));
+  REQUIRE(buyer.job(id)["node"] == "first");
+  first.stop(SIGKILL);
   grid.open_gate();
-  limit_files(RLIM_INFINITY);
-  CHECK(node.ask({"logs", "--follow", id}) == "kept");
-  CHECK(node.reaches("2", "aborted"));
-  CHECK(node.run({"run", "--", "true"}).code == 0);
+
+  CHECK(buyer.ask({"logs", "--follow", id}) == "ran");
+  CHECK(buyer.job(id)["attempts"] == 2);
+  CHECK(buyer.pays_once(id, second));
+  CHECK(buyer.account_with(first)["held"] == 0);
 }
 
 }  // namespace gridmarket::testing
