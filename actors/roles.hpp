@@ -42,6 +42,12 @@ struct Means {
   Money funds = Money::unlimited();
   /// The highest price that it pays for a job without a bid.
   Price ceiling = Price::unlimited();
+  /// How long past twice its time limit an attempt may go on. Where cores are shared or slowed,
+  /// there is no telling.
+  Duration overtime = kForever;
+  /// A task's attempts are numbered from above this, so that a party that has lost its records
+  /// does not take an old attempt's result for a new one's.
+  std::uint32_t attempts_above = 0;
 };
 
 std::unique_ptr<Role> make_user(const Charter& charter, std::shared_ptr<const Agenda> agenda,

@@ -7,9 +7,9 @@
 #include <future>
 #include <thread>
 
-#include "nodes/network/station.hpp"
 #include "nodes/staging/courier.hpp"
 #include "nodes/staging/draft.hpp"
+#include "support/grid/station.hpp"
 #include "support/scratch.hpp"
 
 namespace gridmarket::nodes {

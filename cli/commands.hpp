@@ -31,6 +31,7 @@ Command prices_command();
 Command balance_command();
 Command ledger_command();
 Command credit_command();
+Command backup_command();
 Command doctor_command();
 Command manual_command();
 Command slurm_step_command();

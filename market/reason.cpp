@@ -56,6 +56,8 @@ std::string to_string(const Reason& reason) {
       return "a reservation that has begun, or that has tasks, can only be made longer";
     case Cause::kTakesNoBookings:
       return "the resource cannot guarantee a start, and takes no bookings";
+    case Cause::kMisconduct:
+      return "its resource broke the rules";
   }
   return kUnknownCause;
 }

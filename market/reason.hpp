@@ -31,6 +31,7 @@ enum class Cause : std::uint8_t {
   kOutsideReservation,
   kInUse,
   kTakesNoBookings,
+  kMisconduct,
 };
 
 struct Reason {

@@ -14,6 +14,7 @@ constexpr Duration kNodeLookahead = 100ms;
 /// How often the back end is asked whether its capacity has changed.
 constexpr Duration kRelistPeriod = 5s;
 constexpr Duration kReadingPeriod = 2s;
+constexpr Duration kForgettingPeriod = 1h;
 
 }  // namespace
 
@@ -57,10 +58,12 @@ void Node::open() {
   collector.start();
 
   premises.network.receive(Channel::kControl, std::bind_front(&Node::receive, this));
+  premises.network.pace(std::bind_front(&Backlog::is_ahead, &cast_.backlog()));
   cast_.open(recipes());
   premises.network.start();
   timers_.run([this] { follow_roster(); });
   timers_.repeat(kRelistPeriod, [this] { relist(); });
+  timers_.repeat(kForgettingPeriod, [this] { forget_reservations(); });
 
   timers_.repeat(kReadingPeriod, [this] {
     const MachineUse use = meter_.read();
@@ -95,6 +98,9 @@ std::vector<RoleRecipe> Node::recipes() {
                         .credit_limit = settings.credit_limit,
                         .buys_and_sells = true};
   const auto catalogue = std::make_shared<const Catalogue>(standard_catalogue());
+  const Means means{.ceiling = settings.ceiling,
+                    .overtime = settings.overtime,
+                    .attempts_above = static_cast<std::uint32_t>(unpredictable_number()) / 2};
   Introductions introductions;
   if (premises.introducer) {
     introductions.seeds.push_back(premises.introducer->party);
@@ -110,10 +116,7 @@ std::vector<RoleRecipe> Node::recipes() {
        [=, this] { return make_resource(charter, workshop.listing(), kNodeLookahead, *catalogue); },
        [this] { workshop.abandon_all(); }},
       {RoleKind::kMetaBroker, [=] { return make_meta_broker(charter, *catalogue); }},
-      {RoleKind::kBroker,
-       [=, ceiling = settings.ceiling] {
-         return make_broker(charter, {.ceiling = ceiling}, *catalogue);
-       }},
+      {RoleKind::kBroker, [=] { return make_broker(charter, means, *catalogue); }},
   };
 }
 
@@ -122,16 +125,15 @@ void Node::tell(RoleKind role, Message message) {
 }
 
 void Node::receive(const Delivery& delivery) {
-  for (Envelope& envelope :
-       read_envelopes(delivery.bytes, delivery.from, premises.self, delivery.shift)) {
-    if (!cast_.await_room(envelope.to.role)) {
-      return;
-    }
+  std::vector<Envelope> envelopes =
+      read_envelopes(delivery.bytes, delivery.from, premises.self, delivery.shift);
+  for (Envelope& envelope : envelopes) {
     // Trade that cannot be recorded is not begun.
     if (!journal.failing() || envelope.to.role == RoleKind::kInformationServer) {
       deliver(std::move(envelope));
     }
   }
+  cast_.backlog().charge(delivery.from, envelopes.size(), delivery.bytes.size());
 }
 
 void Node::deliver(Envelope&& envelope) {
@@ -181,6 +183,18 @@ void Node::follow_roster() {
     }
   }
   relist();
+}
+
+void Node::reunite(Party peer) {
+  tell(RoleKind::kBroker, Reunion{peer});
+  tell(RoleKind::kResource, Reunion{peer});
+}
+
+void Node::forget_reservations() {
+  const Time now = premises.clock.now();
+  std::vector<Fact> facts = holdings.farewells(now);
+  std::vector<Envelope> no_mail;
+  journal.append(now, facts, no_mail);
 }
 
 void Node::relist() {

@@ -23,7 +23,7 @@ class Node {
   void tell(RoleKind role, Message message);
 
   Premises premises;
-  Peers peers{premises};
+  Peers peers{premises, std::bind_front(&Node::reunite, this)};
   Books books{premises};
   Bulletin bulletin;
   Holdings holdings;
@@ -43,6 +43,8 @@ class Node {
   void on_commit(const std::vector<DatedFact>& facts);
   void follow_roster();
   void relist();
+  void reunite(Party peer);
+  void forget_reservations();
 
   std::function<void()> drained_;
   UseMeter meter_{premises.folder.path()};

@@ -53,6 +53,8 @@ void read_terms(formats::Table& table, NodeSettings& settings) {
   table.find("buy_from", settings.buy_from);
   table.find("credit_limit", settings.credit_limit);
   table.find("keep_finished", settings.keep_finished, {.least = 1});
+  table.find("keep_ledger", settings.keep_ledger, {.least = 1});
+  table.find("overtime", settings.overtime, {.least = 1});
 }
 
 void read_execution(formats::Table& table, NodeSettings& settings) {

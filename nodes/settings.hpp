@@ -42,7 +42,9 @@ struct NodeSettings {
   Price ceiling = Price::from_credits(10);
   std::vector<std::string> buy_from;
   Money credit_limit = Money::from_credits(3'600'000);
+  Duration overtime = 10min;
   Duration keep_finished = 30 * 24h;
+  Duration keep_ledger = 365 * 24h;
 
   Backend backend = Backend::kLocal;
   bool sandbox = true;

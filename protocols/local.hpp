@@ -84,6 +84,11 @@ struct SetLimit {
   Money limit;
 };
 
+/// The peer is back, perhaps from an old copy of its books.
+struct Reunion {
+  Party peer = kNobody;
+};
+
 /// The total of the direction that the other role keeps.
 struct Counterflow {
   Party peer = kNobody;

@@ -33,7 +33,9 @@ using Message = std::variant<
     Reserve, ChangeReservation, ReleaseReservation, AskAvailability, Availability, Hold, Confirm,
     Unhold, Release, Booked, SettleBooking,
     // Bidding
-    Bid, Retract, Unallotted, Enlist, Ask, Allot, Award, Remit>;
+    Bid, Retract, Unallotted, Enlist, Ask, Allot, Award, Remit,
+    // Local
+    Reunion>;
 
 /// Whether the message's type passes `Test`, by one look in a table.
 template <class Test, class... Kinds>

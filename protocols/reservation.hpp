@@ -12,6 +12,8 @@ namespace gridmarket {
 
 /// No booking ends further ahead than this.
 inline constexpr Duration kBookingHorizon = 10 * 365 * 24h;
+/// Its holder forgets a reservation this long after it is over.
+inline constexpr Duration kReservationsKept = 7 * 24h;
 
 /// One part of a reservation, as its holder and its seller name it.
 struct BookingRef {
@@ -230,6 +232,7 @@ struct Reservation {
   Time earliest = kNever;
 
   bool open() const { return state <= ReservationState::kConfirmed; }
+  bool long_over(Time now) const { return closed + kReservationsKept < now; }
   GRIDMARKET_FIELDS(id, job, state, parts, revision, used, closed, answered, refusal, earliest)
 };
 

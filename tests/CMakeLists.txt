@@ -17,7 +17,8 @@ target_compile_definitions(test_support
 # Apart, so that the tests of lower layers need not wait for nodes to build.
 file(GLOB grid_support CONFIGURE_DEPENDS support/grid/*.cpp)
 add_library(grid_support STATIC ${grid_support})
-target_link_libraries(grid_support PUBLIC test_support gridmarket::nodes)
+target_link_libraries(grid_support PUBLIC test_support gridmarket::nodes
+  PRIVATE LibArchive::LibArchive spdlog::spdlog_header_only)
 target_compile_options(grid_support PRIVATE -O0)
 
 # gridmarket_tests(FOLDER LIBRARY...) makes one program, FOLDER_tests, of a folder's tests.

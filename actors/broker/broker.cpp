@@ -1,4 +1,5 @@
 // The broker: has its binding place each task, then sees the contract through to its payment.
+#include "actors/broker/overtime.hpp"
 #include "actors/broker/routing.hpp"
 #include "actors/broker/subscription.hpp"
 #include "actors/information/partners.hpp"
@@ -19,7 +20,8 @@ class Broker final : public Role {
         docket_(desk_.docket),
         routing_(desk_),
         subscription_(charter),
-        partners_(charter) {}
+        partners_(charter),
+        overtime_(*charter.rules, means.overtime) {}
 
   void restore(const Fact& fact) override {
     replay(docket_, fact);
@@ -30,6 +32,8 @@ class Broker final : public Role {
   void start(Context& context) override {
     subscription_.ask(context);
     subscription_.keep(context);
+    // Before any bill can come, in case a seller holds a higher total than we remember.
+    desk_.purse.send_statements(context);
     routing_.start(context);
     ask_after_absence(context);
     pulse_.keep(context);
@@ -157,6 +161,10 @@ class Broker final : public Role {
     place_all(context);
   }
 
+  void on(const Reunion& reunion, Address /*host*/, Context& /*context*/) {
+    desk_.purse.restate(reunion.peer);
+  }
+
   void on(const Remit& remit, Address /*resource*/, Context& context) {
     desk_.purse.pay(remit.payee, remit.amount, {}, context);
   }
@@ -252,6 +260,15 @@ class Broker final : public Role {
       conclude(dispatch, {.ending = Ending::kLost, .reason = {Cause::kLost}}, context);
       return;
     }
+    const Listing* seller = desk_.directory ? desk_.directory->find(dispatch.task.seller) : nullptr;
+    if (overtime_.runs_out(dispatch, seller, pulse_.period())) {
+      const bool started = dispatch.task.state != TaskState::kPending;
+      conclude(dispatch,
+               {.ending = started ? Ending::kLost : Ending::kReturned,
+                .reason = because(Cause::kMisconduct, "its seller kept it far past its time")},
+               context);
+      return;
+    }
     docket_.grow_hold(dispatch, context);
     if (silence > 2 * pulse_.period()) {
       desk_.miss_renewal(dispatch.task.seller, context.now());
@@ -282,6 +299,7 @@ class Broker final : public Role {
   Routing routing_;
   Subscription subscription_;
   Partners partners_;
+  Overtime overtime_;
   /// Tasks that were out on offer at the time end as they come back.
   bool abandoned_ = false;
 };

@@ -21,7 +21,7 @@ Desk::Desk(const Charter& charter, Means means, const Catalogue& catalogue)
       selection(catalogue.selection.make(rules->selection, *rules)),
       matching(*rules),
       purse(charter, means.funds),
-      docket(party, purse),
+      docket(party, purse, means.attempts_above),
       ceiling_(means.ceiling) {}
 
 const std::vector<const Listing*>& Desk::draw(Job& job, std::size_t count, Context& context) {
@@ -142,7 +142,8 @@ void Desk::learn(const Dispatch& dispatch, const Execution& execution, Time now)
   const bool lost = execution.ending == Ending::kLost;
   std::erase(dispatch.job.unfit, seller);
   // A mistyped command says nothing of the seller's health, and must not hold up other jobs.
-  if (lost && execution.reason.cause == Cause::kNoMatch) {
+  const Cause cause = execution.reason.cause;
+  if ((lost && cause == Cause::kNoMatch) || cause == Cause::kMisconduct) {
     dispatch.job.unfit.push_back(seller);
     return;
   }

@@ -141,7 +141,7 @@ TaskId Docket::offer(Job& job, const Listing& seller, const Terms& terms, Contex
                     terms.booking};
   });
   TaskChanged& task = dispatch->task;
-  ++task.attempt.number;
+  task.attempt.number = (task.attempt.number == 0 ? attempts_above_ : task.attempt.number) + 1;
   task.seller = seller.party;
   task.cores = demand.cores;
   task.price = terms.ceiling;

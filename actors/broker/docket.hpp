@@ -20,6 +20,13 @@ struct Terms {
   bool reserved = false;
 };
 
+/// How long a broker has seen an attempt in each kind of state.
+struct Stopwatch {
+  Duration waiting{};
+  Duration working{};
+  Duration stopping{};
+};
+
 /// The current attempt at a task that is out with a seller.
 struct Dispatch {
   /// Outlives it.
@@ -33,6 +40,7 @@ struct Dispatch {
   ReservationId booking = kNoReservation;
   /// The host's word of this may come before the seller's Accept.
   bool staging_in = false;
+  Stopwatch stopwatch;
 
   TaskState state_once_started() const {
     return staging_in ? TaskState::kStageIn : TaskState::kActive;
@@ -44,7 +52,8 @@ struct Dispatch {
 /// The finished and the cannot-do are recorded and forgotten, so memory follows the open work.
 class Docket {
  public:
-  Docket(Party party, Purse& purse) : party_(party), purse_(purse) {}
+  Docket(Party party, Purse& purse, std::uint32_t attempts_above)
+      : party_(party), attempts_above_(attempts_above), purse_(purse) {}
 
   void recall(const Submitted& fact);
   void recall(const JobWaits& fact);
@@ -101,6 +110,7 @@ class Docket {
   void end(Job& job, TaskChanged&& task, Outcome outcome, Context& context);
 
   Party party_;
+  std::uint32_t attempts_above_;
   Purse& purse_;
   BoxTable<JobId, Job, 16> jobs_;
   BoxTable<TaskId, Dispatch, 16> dispatched_;

@@ -48,7 +48,8 @@ class Job {
 
   /// Why its tasks wait, as last recorded. kCancelled is final.
   Reason waits;
-  /// Sellers that could not execute its program. They get its tasks only where no other would.
+  /// Sellers that could not execute its program, or broke the rules. They get its tasks only where
+  /// no other would.
   std::vector<Party> unfit;
 
  private:

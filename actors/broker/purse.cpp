@@ -72,6 +72,9 @@ bool Purse::acknowledge(const Receipt& receipt, Party seller, Context& context) 
     const Money rise = ledger_.raise(seller, held.total);
     spend(rise);
     context.record(Paid{party_, seller, rise, {}});
+    if (sells_too_) {
+      context.send(resource_of(party_), Counterflow{seller, held.total});
+    }
   }
   const Limits former = limits(seller);
   const Limits current{former.own, receipt.limit};
@@ -81,6 +84,12 @@ bool Purse::acknowledge(const Receipt& receipt, Party seller, Context& context) 
     unacknowledged_.erase(seller);
   }
   return current.peers != former.peers;
+}
+
+void Purse::restate(Party peer) {
+  if (ledger_.total(peer) > Money{} || limits_.contains(peer)) {
+    unacknowledged_.insert(peer);
+  }
 }
 
 void Purse::send_statements(Context& context) {

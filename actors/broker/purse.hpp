@@ -40,6 +40,8 @@ class Purse {
   /// Returns whether the seller has changed its limit.
   bool acknowledge(const Receipt& receipt, Party seller, Context& context);
 
+  /// Has the peer told its total again, if it has an account.
+  void restate(Party peer);
   bool owes_statements() const { return !unacknowledged_.empty(); }
   void send_statements(Context& context);
 

@@ -3,11 +3,15 @@
 #include <algorithm>
 
 #include "actors/meta_broker/clearing.hpp"
+#include "actors/resource/quota.hpp"
+#include "market/shares.hpp"
 
 namespace gridmarket {
 namespace {
 
-constexpr std::size_t kMostStandingBids = 1'000'000;
+/// Of all bidders together. Only real members flood, and they all have leases.
+constexpr std::size_t kMostBidBytes = std::size_t{1} << 30;
+constexpr std::size_t kMostBidBytesWithLeases = 128 << 20;
 /// A double auction looks at this many more bids than there are free cores.
 constexpr std::int64_t kBidsPassedOver = 100;
 /// So that an Allot fits in a frame.
@@ -21,7 +25,8 @@ class MetaBroker final : public Role {
         auction_(make_auction(rules_->auction)),
         one_price_(rules_->auction == "double"),
         floor_(charter.party, parse_aggregation(rules_->aggregation),
-               catalogue.selection.make(rules_->selection, *rules_)) {}
+               catalogue.selection.make(rules_->selection, *rules_)),
+        shares_(rules_->lease > Duration{} ? kMostBidBytesWithLeases : kMostBidBytes) {}
 
   void start(Context& /*context*/) override {}
   void receive(const Message& message, Address from, Context& context) override {
@@ -32,7 +37,7 @@ class MetaBroker final : public Role {
     if (places_.contains({broker.party, bid.id})) {
       context.send(broker, Unallotted{bid.id, bid.job});
     } else {
-      enter({broker.party, bid}, context);
+      enter({broker.party, bid}, broker.party, context);
     }
     open_round(context);
   }
@@ -48,7 +53,7 @@ class MetaBroker final : public Role {
     floor_.hear(resource.party, ask, context.now(), context.random());
     for (Lot lot : ask.refused) {
       lot.tried.push_back(resource.party);
-      enter(std::move(lot), context);
+      enter(std::move(lot), resource.party, context);
     }
     if (!book_.empty()) {
       open_round(context);
@@ -78,19 +83,31 @@ class MetaBroker final : public Role {
   using Rank = std::tuple<std::int64_t, Time, std::uint64_t>;
   using Book = std::map<Rank, Lot>;
 
-  void enter(Lot request, Context& context) {
+  struct Place {
+    Book::iterator entry;
+    /// Whose share it takes: a resource that hands a lot back could have made it up.
+    Party sender = kNobody;
+  };
+
+  void enter(Lot request, Party sender, Context& context) {
     const Bid& bid = request.bid;
-    if (book_.size() >= kMostStandingBids || std::ssize(request.tried) >= rules_->quotes) {
+    if (!shares_.has_room_for(sender) || std::ssize(request.tried) >= rules_->quotes) {
       context.send(broker_of(request.buyer), Unallotted{bid.id, bid.job, Cause::kBusy});
     } else if (const auto [place, fresh] = places_.try_emplace({request.buyer, bid.id}); fresh) {
       const Rank rank{auction_ ? -bid.demand.bid.millionths : 0, bid.submitted, ++arrivals_};
-      place->second = book_.emplace(rank, std::move(request)).first;
+      shares_.take(sender, Quota::size_of(or_blank(bid.brief)));
+      place->second = {book_.emplace(rank, std::move(request)).first, sender};
     }
   }
 
   Lot strike(Party buyer, ReservationId id) {
     const auto place = places_.extract({buyer, id});
-    return place ? std::move(book_.extract(place.mapped()).mapped()) : Lot{};
+    if (!place) {
+      return {};
+    }
+    Lot lot = std::move(book_.extract(place.mapped().entry).mapped());
+    shares_.release(place.mapped().sender, Quota::size_of(or_blank(lot.bid.brief)));
+    return lot;
   }
 
   void open_round(Context& context) {
@@ -182,7 +199,8 @@ class MetaBroker final : public Role {
   Time renewal_ = Time::min();
 
   Book book_;
-  std::map<std::pair<Party, ReservationId>, Book::iterator> places_;
+  std::map<std::pair<Party, ReservationId>, Place> places_;
+  Shares shares_;
   std::uint64_t arrivals_ = 0;
   Time closes_ = kNever;
 };

@@ -15,6 +15,7 @@ Box<Contract> Counter::admit(const ContractId& id, const Offer& offer, Context& 
   const Seating seating = booked ? bookings_.seating(offer.booking, task, demand.open_ended(), now)
                                  : Seating{.price = called.value_or(capacity_.price_for(id.buyer))};
   Box<Contract> contract = boxed([&] { return draft(id, offer, demand, seating, now); });
+  contract->called = called.has_value();
   if (const Cause refusal = check(offer, task, *contract, seating, now); refusal != Cause::kNone) {
     contracts_.remember(id);
     if (booked) {
@@ -23,7 +24,6 @@ Box<Contract> Counter::admit(const ContractId& id, const Offer& offer, Context& 
     context.send(broker_of(id.buyer), Refuse{offer.attempt, refusal});
     return nullptr;
   }
-  contract->called = called.has_value();
   if (booked) {
     bookings_.seat(offer.booking, task);
   } else {
@@ -66,7 +66,8 @@ Cause Counter::check(const Offer& offer, const Entry& task, const Contract& cont
       closed != Cause::kNone) {
     return closed;
   }
-  if (contracts_.remembered(task.contract)) {
+  if (contracts_.remembered(task.contract) ||
+      (pushes_in(contract, now) && capacity_.demand() + task.cores > capacity_.schedule->cores())) {
     return Cause::kBusy;
   }
   if (!capacity_.listing->obstacle(buyer, offer.demand, or_blank(offer.brief)).empty()) {

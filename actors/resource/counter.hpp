@@ -20,6 +20,12 @@ class Counter {
   /// The contract to open, whose task now has its place. Null if the buyer has been sent a refusal.
   Box<Contract> admit(const ContractId& id, const Offer& offer, Context& context);
 
+  /// Whether a buyer that is set back has sent it unasked.
+  bool pushes_in(const Contract& contract, Time now) const {
+    return noticeboard_.is_set_back(contract.work.contract.buyer, now) && !contract.called &&
+           !contract.work.own_cores;
+  }
+
  private:
   Contract draft(const ContractId& id, const Offer& offer, const Demand& demand,
                  const Seating& seating, Time now) const;

@@ -25,11 +25,14 @@ ContractId job_key(Party buyer, JobId job) {
 void Noticeboard::pin(Party buyer, const Advert& advert, Context& context) {
   auto place = find(buyer, advert.job);
   if (place == notices_.end()) {
-    if (notices_.size() >= kMostNotices || advert.demand.cores > capacity_.listing->cores) {
+    const bool fits = turns_ ? turns_->notices.has_room_for(buyer) : notices_.size() < kMostNotices;
+    if (!fits || advert.demand.cores > capacity_.listing->cores) {
       return;
     }
-    const Rank rank{-advert.demand.bid.millionths, advert.demand.deadline, advert.submitted,
-                    ++pinned_};
+    if (turns_) {
+      turns_->notices.take(buyer);
+    }
+    const Rank rank = rank_of(buyer, advert, context.now());
     const ContractId key = job_key(buyer, advert.job);
     place = places_[key] = notices_.emplace(rank, Notice{key, advert.demand}).first;
   }
@@ -39,9 +42,11 @@ void Noticeboard::pin(Party buyer, const Advert& advert, Context& context) {
   }
 }
 
-void Noticeboard::remove(Party buyer, JobId job) {
+void Noticeboard::remove(Party buyer, JobId job, Time now) {
   if (const auto place = find(buyer, job); place != notices_.end()) {
+    const Notice withdrawn = place->second;
     erase(place);
+    note_wait(withdrawn, now);
   }
 }
 
@@ -57,18 +62,19 @@ std::optional<Price> Noticeboard::redeem(Party buyer, JobId job, Time now) {
     return std::nullopt;
   }
   Notice& notice = place->second;
-  const Price price = notice.price;
+  const Notice answered = notice;
   notice.called_at = now;
   set_called(notice, notice.called - 1);
   set_count(notice, notice.count - 1);
   if (notice.count == 0) {
     erase(place);
   } else {
-    auto node = notices_.extract(place);
-    std::get<2>(node.key()) = now;
-    places_[notice.job] = notices_.insert(std::move(node)).position;
+    Rank rank = place->first;
+    std::get<2>(rank) = turns_ ? std::max(now, turns_->set_back_until(buyer)) : now;
+    rerank(place, rank);
   }
-  return price;
+  note_wait(answered, now);
+  return answered.price;
 }
 
 void Noticeboard::learn(Party buyer, JobId job, Duration took) {
@@ -97,6 +103,7 @@ void Noticeboard::expire_calls(Time now) {
   for (const Notice* notice : calling_) {
     if (now - notice->called_at > kCallPatience + 4 * capacity_.listing->latency) {
       silent.push_back(notice->job.buyer);
+      note_wait(*notice, now);
     }
   }
   for (auto place = notices_.begin(); !silent.empty() && place != notices_.end();) {
@@ -114,7 +121,49 @@ Noticeboard::Notices::iterator Noticeboard::erase(Notices::iterator notice) {
   set_called(notice->second, 0);
   set_count(notice->second, 0);
   places_.erase(notice->second.job);
+  if (turns_) {
+    turns_->notices.release(notice->second.job.buyer);
+  }
   return notices_.erase(notice);
+}
+
+Noticeboard::Rank Noticeboard::rank_of(Party buyer, const Advert& advert, Time now) {
+  if (is_set_back(buyer, now)) {
+    return {0, kNever, turns_->set_back_until(buyer), ++pinned_};
+  }
+  return {-advert.demand.bid.millionths, advert.demand.deadline, advert.submitted, ++pinned_};
+}
+
+/// The notice keeps its address.
+void Noticeboard::rerank(Notices::iterator place, const Rank& rank) {
+  auto node = notices_.extract(place);
+  node.key() = rank;
+  const ContractId job = node.mapped().job;
+  places_[job] = notices_.insert(std::move(node)).position;
+}
+
+void Noticeboard::note_wait(const Notice& notice, Time now) {
+  if (turns_) {
+    const std::int64_t held = std::int64_t{notice.called} * notice.demand.cores;
+    const std::int64_t free = capacity_.schedule->cores() - capacity_.schedule->demand();
+    note_idling(notice.job.buyer, std::min(held, free), now - notice.called_at, now);
+  }
+}
+
+void Noticeboard::note_idling(Party buyer, std::int64_t cores, Duration time, Time now) {
+  if (!turns_ || cores <= 0 ||
+      !turns_->note_idling(buyer, time / capacity_.schedule->cores() * cores, now)) {
+    return;
+  }
+  std::vector<Notices::iterator> own;
+  for (auto place = notices_.begin(); place != notices_.end(); ++place) {
+    if (place->second.job.buyer == buyer) {
+      own.push_back(place);
+    }
+  }
+  for (const auto place : own) {
+    rerank(place, rank_of(buyer, {}, now));
+  }
 }
 
 void Noticeboard::set_count(Notice& notice, std::uint32_t count) {

@@ -6,6 +6,7 @@
 #include <tuple>
 
 #include "actors/resource/capacity.hpp"
+#include "actors/resource/turns.hpp"
 #include "actors/role.hpp"
 
 namespace gridmarket {
@@ -13,15 +14,17 @@ namespace gridmarket {
 class Noticeboard {
  public:
   /// See `make_resource` for `lookahead`.
-  Noticeboard(const Capacity& capacity, Duration lookahead)
-      : capacity_(capacity), lookahead_(lookahead) {}
+  Noticeboard(const Capacity& capacity, Duration lookahead, Duration lease)
+      : capacity_(capacity),
+        lookahead_(lookahead),
+        turns_(lease > Duration{} ? std::make_unique<Turns>() : nullptr) {}
 
   bool empty() const { return notices_.empty(); }
   /// The cores that the advertised tasks want.
   std::int64_t waiting_cores() const { return waiting_cores_; }
 
   void pin(Party buyer, const Advert& advert, Context& context);
-  void remove(Party buyer, JobId job);
+  void remove(Party buyer, JobId job, Time now);
   void clear();
 
   /// Uses up one call for the job, and returns its price; nothing if there was no call.
@@ -32,6 +35,12 @@ class Noticeboard {
   /// Calls, in order of rank, for as much as there is room for. The first task that must wait has
   /// a claim on its earliest start, and others pass it only if they do not delay it.
   void call(Context& context);
+
+  /// The buyer has kept cores from work that pays. It may rank the buyer's notices anew.
+  void note_idling(Party buyer, std::int64_t cores, Duration time, Time now);
+  bool is_set_back(Party buyer, Time now) const {
+    return turns_ && now < turns_->set_back_until(buyer);
+  }
 
   bool awaits_answers() const { return !calling_.empty(); }
   /// Frees the room held for buyers that have not answered, and forgets their adverts.
@@ -59,6 +68,10 @@ class Noticeboard {
 
   Notices::iterator find(Party buyer, JobId job);
   Notices::iterator erase(Notices::iterator notice);
+  Rank rank_of(Party buyer, const Advert& advert, Time now);
+  void rerank(Notices::iterator place, const Rank& rank);
+  /// Call as the wait for an answer ends.
+  void note_wait(const Notice& notice, Time now);
   void set_count(Notice& notice, std::uint32_t count);
   void set_called(Notice& notice, std::uint32_t called);
   void call_for(Notice& notice, std::int64_t count, Context& context);
@@ -76,6 +89,8 @@ class Noticeboard {
 
   const Capacity& capacity_;
   Duration lookahead_;
+  /// Only where messages can be lost, since only real members flood.
+  std::unique_ptr<Turns> turns_;
   Notices notices_;
   IdMap<ContractId, Notices::iterator> places_;
   /// The notices with calls out, and the cores held for those.

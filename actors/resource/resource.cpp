@@ -29,7 +29,7 @@ class Resource final : public Role {
         slices_(Alarm::kTimeSlice, reprice_on_.time_slice ? charter.rules->time_slice : Duration{}),
         till_(charter),
         contracts_(till_, charter.rules->lease),
-        noticeboard_(capacity_, lookahead),
+        noticeboard_(capacity_, lookahead, charter.rules->lease),
         bookings_(capacity_, till_, *charter.rules),
         booth_(capacity_, bookings_, charter.rules->lease),
         reporter_(charter, capacity_),
@@ -91,7 +91,7 @@ class Resource final : public Role {
   }
 
   void on(const Withdraw& withdraw, Address broker, Context& context) {
-    noticeboard_.remove(broker.party, withdraw.job);
+    noticeboard_.remove(broker.party, withdraw.job, context.now());
     call(context);
   }
 
@@ -129,6 +129,11 @@ class Resource final : public Role {
       if (!noticeboard_.empty()) {
         noticeboard_.learn(ended.contract.buyer, ended.contract.attempt.task.job,
                            context.now() - contract->since);
+      }
+      if (ended.execution.ending == Ending::kLost && lookahead_ > Duration{}) {
+        noticeboard_.note_idling(ended.contract.buyer, contract->work.cores,
+                                 context.now() - contract->since, context.now());
+        calls_.keep(context);
       }
       end(*contract, ended.execution, context);
     }
@@ -180,6 +185,10 @@ class Resource final : public Role {
 
   void on(const SetLimit& limit, Address /*owner*/, Context& context) {
     till_.set_limit(limit.peer, limit.limit, context);
+  }
+
+  void on(const Reunion& reunion, Address /*host*/, Context& context) const {
+    till_.remind(reunion.peer, context);
   }
 
   void on(const Counterflow& flow, Address /*broker*/, Context& /*context*/) {
@@ -275,10 +284,11 @@ class Resource final : public Role {
     }
     for (const ContractId& id : contracts_.all()) {
       Contract* contract = contracts_.find(id);
-      const bool stale = contract != nullptr && contract->called &&
-                         contract->stage == Stage::kQueued &&
-                         context.now() - contract->since >= calls_.period();
-      if (stale) {
+      if (contract == nullptr || contract->stage != Stage::kQueued) {
+        continue;
+      }
+      const bool stale = contract->called && context.now() - contract->since >= calls_.period();
+      if (stale || counter_.pushes_in(*contract, context.now())) {
         noticeboard_.learn(id.buyer, id.attempt.task.job, kForever);
         end(*contract, {.ending = Ending::kReturned}, context);
       }

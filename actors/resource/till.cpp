@@ -75,6 +75,12 @@ void Till::file(const Statement& statement, Party buyer, Context& context) {
   send_receipt(buyer, context);
 }
 
+void Till::remind(Party buyer, Context& context) const {
+  if (statements_.contains(buyer)) {
+    send_receipt(buyer, context);
+  }
+}
+
 void Till::set_limit(Party peer, Money limit, Context& context) {
   ledger_.set_limit(peer, limit);
   record(peer, context);

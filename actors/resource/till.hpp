@@ -28,6 +28,9 @@ class Till {
   void pass_on(Party auctioneer, Money premium, TaskId task, Context& context) const;
   void file(const Statement& statement, Party buyer, Context& context);
 
+  /// Shows the buyer the last total that it signed, if any.
+  void remind(Party buyer, Context& context) const;
+
   void set_limit(Party peer, Money limit, Context& context);
   void set_counterflow(Party peer, Money total) { ledger_.set_counterflow(peer, total); }
 

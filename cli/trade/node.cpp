@@ -18,6 +18,8 @@ namespace {
 
 /// Enough for all the links and commands that a node takes.
 constexpr rlim_t kOpenFilesWanted = 8192;
+/// Well past the longest token.
+constexpr std::size_t kLongestTokenLine = 4096;
 
 struct NodeOptions {
   FolderOption folder;
@@ -59,7 +61,9 @@ std::optional<nodes::Token> token_given(const NodeOptions& options) {
   }
   std::string text = *options.join;
   if (text == "-") {
-    std::getline(std::cin, text);
+    std::array<char, kLongestTokenLine> line{};
+    std::cin.getline(line.data(), line.size());
+    text = line.data();
   }
   return nodes::parse_token(text);
 }

@@ -50,6 +50,7 @@ void Arrivals::admit(const Attempt& attempt, Party seller, const Yield& yield,
       // As the seller, this node keeps the parcel until the contract closes.
       create_hard_link(parcel, archive(attempt, part));
     } else {
+      check_archive(parcel, destination_of(attempt.task, part));
       rename(parcel, archive(attempt, part));
     }
   }
@@ -57,16 +58,17 @@ void Arrivals::admit(const Attempt& attempt, Party seller, const Yield& yield,
 }
 
 std::optional<std::filesystem::path> Arrivals::deliver(const Attempt& attempt) const {
-  const auto logs = logs_of(attempt.task);
-  consume_archive(
-      archive(attempt, kStreamsPart),
-      {.folder = logs, .otherwise = logs, .only = std::vector<std::string>{"out", "err"}});
-  const Unpacking destination = destination_of(attempt.task);
+  consume_archive(archive(attempt, kStreamsPart), destination_of(attempt.task, kStreamsPart));
+  const Unpacking destination = destination_of(attempt.task, kFilesPart);
   const auto taker = consume_archive(archive(attempt, kFilesPart), destination);
   return taker && !equivalent(*taker, destination.folder) ? taker : std::nullopt;
 }
 
-Unpacking Arrivals::destination_of(TaskId task) const {
+Unpacking Arrivals::destination_of(TaskId task, std::string_view part) const {
+  if (part == kStreamsPart) {
+    const auto logs = logs_of(task);
+    return {.folder = logs, .otherwise = logs, .only = std::vector<std::string>{"out", "err"}};
+  }
   const StoredJob job = premises_.records.job(task.job).value();
   const Order order = order_in(job.submission.brief);
   const auto apart = outputs_folder(job.origin, task.job);

@@ -19,7 +19,8 @@ class Arrivals {
   explicit Arrivals(const Premises& premises);
 
   std::set<Attempt> list() const;
-  /// Takes the seller's parcels from the store, durably.
+  /// Takes the seller's parcels from the store, durably. Throws InputError for one that could
+  /// never be delivered.
   void admit(const Attempt& attempt, Party seller, const Yield& yield,
              const ParcelStore& store) const;
   /// Unpacks the streams among the logs, and the outputs where the job was submitted. It is safe to
@@ -33,7 +34,7 @@ class Arrivals {
 
  private:
   std::filesystem::path archive(const Attempt& attempt, std::string_view part) const;
-  Unpacking destination_of(TaskId task) const;
+  Unpacking destination_of(TaskId task, std::string_view part) const;
 
   const Premises& premises_;
 };

@@ -2,7 +2,9 @@
 
 #include <fmt/format.h>
 
+#include "market/input_error.hpp"
 #include "nodes/log.hpp"
+#include "protocols/archive.hpp"
 
 namespace gridmarket::nodes {
 namespace {
@@ -41,7 +43,8 @@ void Collector::start() {
       arrivals_.discard(attempt);
     }
   }
-  errands_.repeat(std::min(premises_.settings.keep_finished, kLongestPruningPeriod),
+  const NodeSettings& settings = premises_.settings;
+  errands_.repeat(std::min({settings.keep_finished, settings.keep_ledger, kLongestPruningPeriod}),
                   [this] { prune(); });
 }
 
@@ -49,12 +52,13 @@ void Collector::receive(Envelope&& envelope) {
   if (parcels_in(envelope).empty()) {
     to_broker_(std::move(envelope));
   } else {
-    errands_.offer([this, envelope] { collect(envelope); });
+    const std::size_t size = encode(std::get<Result>(envelope.message)).size();
+    errands_.offer(envelope.from.party, size, [this, envelope] { collect(envelope); });
   }
 }
 
 void Collector::note_fetching(Party seller, const Fetching& note) {
-  errands_.offer([this, seller, note] {
+  errands_.offer(seller, sizeof note, [this, seller, note] {
     journal_.flush();
     if (standing_of(note.attempt, seller) == Standing::kOpen) {
       tell_broker(note.attempt, note.finished ? TaskState::kActive : TaskState::kStageIn);
@@ -110,19 +114,26 @@ void Collector::fetch(const Envelope& envelope, std::vector<ParcelId> rest) {
 /// After a failure that may pass, the result is dropped: the seller sends it again.
 void Collector::admit(Envelope envelope, const std::optional<FetchFailure>& failure) {
   auto& result = std::get<Result>(envelope.message);
-  if (failure) {
+  const auto turn_down = [&](const Reason& reason, bool for_good) {
     forget(result.attempt);
-    const std::string words = "cannot fetch its outputs: " + failure->reason;
-    log_warning(fmt::format("job {}: {}", fmt::underlying(result.attempt.task.job), words));
-    if (failure->cause == FetchFailure::Cause::kRefused) {
-      result.execution = {.ending = Ending::kLost, .reason = because(Cause::kLost, words)};
+    log_warning(
+        fmt::format("job {}: {}", fmt::underlying(result.attempt.task.job), to_string(reason)));
+    if (for_good) {
+      result.execution = {.ending = Ending::kLost, .reason = reason};
       to_broker_(std::move(envelope));
     }
+  };
+  if (failure) {
+    turn_down(because(Cause::kLost, "cannot fetch its outputs: " + failure->reason),
+              failure->cause == FetchFailure::Cause::kRefused);
     return;
   }
   try {
     arrivals_.admit(result.attempt, envelope.from.party, yield_of(result.execution),
                     depot_.store());
+  } catch (const InputError& error) {
+    turn_down(because(Cause::kMisconduct, error.at("its outputs are refused").what()), true);
+    return;
   } catch (const std::exception&) {
     forget(result.attempt);
     throw;
@@ -233,6 +244,7 @@ void Collector::prune() {
       premises_.records.forget_job(job);
     }
   }
+  premises_.records.fold_payments_before(premises_.clock.now() - premises_.settings.keep_ledger);
 }
 
 }  // namespace gridmarket::nodes

@@ -26,4 +26,14 @@ std::vector<std::shared_ptr<const Reservation>> Holdings::all() const {
   return {values.begin(), values.end()};
 }
 
+std::vector<Fact> Holdings::farewells(Time now) const {
+  std::vector<Fact> facts;
+  for (const auto& reservation : all()) {
+    if (reservation->long_over(now)) {
+      facts.emplace_back(ReservationForgotten{reservation->id});
+    }
+  }
+  return facts;
+}
+
 }  // namespace gridmarket::nodes

@@ -15,6 +15,8 @@ class Holdings {
   /// Null unless it is this node's.
   std::shared_ptr<const Reservation> find(ReservationId id) const;
   std::vector<std::shared_ptr<const Reservation>> all() const;
+  /// The facts that forget those that have long been over.
+  std::vector<Fact> farewells(Time now) const;
 
  private:
   mutable std::mutex mutex_;

@@ -3,36 +3,43 @@
 
 #include <array>
 #include <atomic>
-#include <thread>
 
-#include "market/values/time.hpp"
 #include "protocols/address.hpp"
 
 namespace gridmarket::nodes {
 
-inline constexpr int kLongestBacklog = 4096;
+/// A peer is not read while this much of its mail may be waiting.
+inline constexpr std::size_t kMostWaitingMessages = 1024;
+inline constexpr std::size_t kMostWaitingBytes = 1 << 20;
 
 class Backlog {
  public:
-  void add(RoleKind role) { ++of(role); }
-  void remove(RoleKind role) { --of(role); }
+  // Any thread may call these.
+  void add(RoleKind role) { ++posted_[index_of(role)]; }
+  void remove(RoleKind role) { ++handled_[index_of(role)]; }
   /// A failed role's mail is lost.
-  void clear(RoleKind role) { of(role) = 0; }
+  void clear(RoleKind role) { handled_[index_of(role)] = posted_[index_of(role)].load(); }
 
-  /// Blocks while the role is far behind. False if it still is after a while.
-  bool await_room(RoleKind role) {
-    for (int naps = 0; naps < kMostNaps && of(role) >= kLongestBacklog; ++naps) {
-      std::this_thread::sleep_for(1ms);
-    }
-    return of(role) < kLongestBacklog;
-  }
+  // Only the network's thread calls these.
+  /// Call it once the peer's messages have been added.
+  void charge(Party peer, std::size_t messages, std::size_t bytes);
+  bool is_ahead(Party peer) const;
 
  private:
-  static constexpr int kMostNaps = 100;
+  /// What a peer has sent since the roles last caught up with it.
+  struct Burst {
+    std::size_t messages = 0;
+    std::size_t bytes = 0;
+    /// Each role's count of mail at the end of the burst.
+    std::array<std::uint64_t, kRoleKinds> marks{};
+  };
 
-  std::atomic<int>& of(RoleKind role) { return counts_[static_cast<std::size_t>(role)]; }
+  static std::size_t index_of(RoleKind role) { return static_cast<std::size_t>(role); }
+  bool is_handled(const Burst& burst) const;
 
-  std::array<std::atomic<int>, kRoleKinds> counts_{};
+  std::array<std::atomic<std::uint64_t>, kRoleKinds> posted_{};
+  std::array<std::atomic<std::uint64_t>, kRoleKinds> handled_{};
+  IdMap<Party, Burst> bursts_;
 };
 
 }  // namespace gridmarket::nodes

@@ -25,7 +25,7 @@ class Cast {
   void open(const std::vector<RoleRecipe>& recipes);
   /// Mail for a role that is not on stage is dropped.
   void post(Envelope&& envelope);
-  bool await_room(RoleKind role) { return backlog_.await_room(role); }
+  Backlog& backlog() { return backlog_; }
   void close();
 
  private:

@@ -39,7 +39,7 @@ void check_same_member(const Membership& membership, const std::optional<std::st
   if (token && token->grid != fingerprint_of(roster->grid())) {
     throw InputError("this node belongs to another grid; join from a new folder, with --dir");
   }
-  if (name && *name != known.substr(0, known.find('~'))) {
+  if (name && *name != name_asked_for(known)) {
     throw InputError(fmt::format("this node is '{}', and a member cannot change its name", known));
   }
 }

@@ -7,7 +7,8 @@ namespace {
 
 /// A wait does not count the time that the machine sleeps, so none is long.
 constexpr Duration kLongestErrandWait = 2s;
-constexpr std::size_t kMostOfferedErrands = 1024;
+/// An errand counts as at least this, for the time that it takes.
+constexpr std::size_t kLeastErrandBytes = 16 << 10;
 
 void run_logged(const Errands::Errand& errand) {
   try {
@@ -35,12 +36,20 @@ void Errands::run_at(Time time, Errand errand) {
   }
 }
 
-void Errands::offer(Errand errand) {
-  std::unique_lock lock(mutex_);
-  if (due_.size() < kMostOfferedErrands) {
-    lock.unlock();
-    run(std::move(errand));
+void Errands::offer(Party peer, std::size_t bytes, Errand errand) {
+  const std::size_t weight = std::max(bytes, kLeastErrandBytes);
+  {
+    const std::scoped_lock lock(mutex_);
+    if (!offered_.has_room_for(peer)) {
+      return;
+    }
+    offered_.take(peer, weight);
   }
+  run([this, peer, weight, errand = std::move(errand)] {
+    run_logged(errand);
+    const std::scoped_lock lock(mutex_);
+    offered_.release(peer, weight);
+  });
 }
 
 void Errands::repeat(Duration period, const Errand& errand) {

@@ -8,6 +8,7 @@
 #include <thread>
 #include <vector>
 
+#include "market/shares.hpp"
 #include "nodes/hosting/clock.hpp"
 
 namespace gridmarket::nodes {
@@ -24,14 +25,16 @@ class Errands {
 
   void run(Errand errand) { run_at(clock_.now(), std::move(errand)); }
   void run_at(Time time, Errand errand);
-  /// For what a peer asks, and will ask again: dropped if very many errands wait.
-  void offer(Errand errand);
+  /// For what a peer asks, and will ask again: dropped if very much of its own waits.
+  void offer(Party peer, std::size_t bytes, Errand errand);
   /// Now, and then `period` after each run.
   void repeat(Duration period, const Errand& errand);
   /// Waits for those that are running, and drops the rest and all later ones.
   void close();
 
  private:
+  static constexpr std::size_t kMostOfferedBytes = 32 << 20;
+
   void serve();
 
   const NodeClock& clock_;
@@ -39,6 +42,7 @@ class Errands {
   std::mutex mutex_;
   std::condition_variable changed_;
   std::multimap<Time, Errand> due_;
+  Shares offered_{kMostOfferedBytes};
   std::size_t running_ = 0;
   bool closed_ = false;
   std::vector<std::jthread> threads_;

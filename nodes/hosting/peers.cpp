@@ -13,7 +13,8 @@ constexpr Duration kFarewellPatience = 500ms;
 
 }  // namespace
 
-Peers::Peers(Premises& premises) : premises_(premises), last_change_(premises.clock.now()) {}
+Peers::Peers(Premises& premises, std::function<void(Party)> returned)
+    : premises_(premises), returned_(std::move(returned)), last_change_(premises.clock.now()) {}
 
 void Peers::observe(const Fact& fact) {
   const auto* news = std::get_if<PeerChanged>(&fact);
@@ -44,6 +45,10 @@ void Peers::observe(const Fact& fact) {
     }
   } catch (const InputError&) {
     log_warning(premises_.name_of(party) + " lists an address that cannot be dialled");
+  }
+  // Only a higher version brings a peer back.
+  if (present && old.listing && old.listing->version < news->listing->version) {
+    returned_(party);
   }
 }
 

@@ -12,7 +12,8 @@ namespace gridmarket::nodes {
 /// Any thread may call it.
 class Peers {
  public:
-  explicit Peers(Premises& premises);
+  /// `returned` hears of each peer that has restarted, or is no longer gone.
+  Peers(Premises& premises, std::function<void(Party)> returned);
 
   /// Tells the network where each peer is.
   void observe(const Fact& fact);
@@ -32,6 +33,7 @@ class Peers {
   bool has_newcomers() const;
 
   Premises& premises_;
+  std::function<void(Party)> returned_;
   mutable std::mutex mutex_;
   mutable std::condition_variable changed_;
   std::map<Party, PeerChanged> peers_;

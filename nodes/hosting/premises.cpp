@@ -1,6 +1,7 @@
 #include "nodes/hosting/premises.hpp"
 
 #include "market/input_error.hpp"
+#include "nodes/journal/backup.hpp"
 
 namespace gridmarket::nodes {
 namespace {
@@ -47,6 +48,7 @@ Premises::Premises(const Opening& opening, std::function<void()> roster_changed)
                            .clock = [this] { return clock.now(); },
                            .roster_changed = std::move(roster_changed)}),
       address(where_to_be_dialled(*this)) {
+  take_over_if_copied(folder.journal(), records, membership);
   if (introducer) {
     network.locate(introducer->party, introducer->address);
   }

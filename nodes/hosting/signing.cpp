@@ -55,7 +55,9 @@ void sign_with(const Key& key, gridmarket::Statement& statement) {
 }
 
 bool is_authentic(const Roster& roster, const Listing& listing) {
-  return encode(listing).size() <= kMaxListingBytes &&
+  const Member* member = roster.find(listing.party);
+  return member != nullptr && name_asked_for(listing.name) == name_asked_for(member->name) &&
+         encode(listing).size() <= kMaxListingBytes &&
          bears_signature(roster, listing.party, kListingPurpose, listing);
 }
 

@@ -76,6 +76,11 @@ void Membership::redeem(const TokenSecret& secret, const PublicKey& key, const s
   commit(std::move(roster), std::move(invitations), std::move(news));
 }
 
+void Membership::void_invitations() {
+  const std::scoped_lock lock(changing_);
+  commit(*roster_, {}, {});
+}
+
 void Membership::revoke(Party member) {
   const std::scoped_lock lock(changing_);
   Roster roster = *roster_;

@@ -40,6 +40,7 @@ class Membership {
                Duration lifetime = kTokenLifetime);
   /// Admits `key`, or throws InputError with the reason. The same key may redeem a token again.
   void redeem(const TokenSecret& secret, const PublicKey& key, const std::string& name, Time now);
+  void void_invitations();
   void revoke(Party member);
   void merge(std::span<const Record> records);
 

@@ -28,6 +28,11 @@ struct Member {
   Party owner{};
 };
 
+/// A member's name without its "~ID", on which rosters may differ.
+inline std::string_view name_asked_for(std::string_view name) {
+  return name.substr(0, name.find('~'));
+}
+
 /// Rosters that merge the same records agree, with one exception: of two records that cannot both
 /// hold, as when two admins revoke each other at once, each roster follows the one it met first.
 class Roster {

@@ -1,11 +1,42 @@
 #include "nodes/journal/records.hpp"
 
+#include <map>
+
 #include "nodes/journal/database.hpp"
 
 namespace gridmarket::nodes {
 namespace {
 
 constexpr std::size_t kPageRows = 256;
+/// Folded in one transaction, for which the journal waits.
+constexpr int kPaymentsPerFold = 10'000;
+
+struct FoldedLine {
+  std::int64_t id = 0;
+  Paid paid;
+};
+
+/// Folds the next lines after `last` into those so far. Returns whether there may be more.
+bool fold_next_payments(SQLite::Database& database, Time before, std::int64_t& last,
+                        std::map<std::pair<Party, Party>, FoldedLine>& folded) {
+  std::vector<FoldedLine> lines;
+  Query next(database, "SELECT * FROM ledger WHERE id > ? ORDER BY id LIMIT ?");
+  for (next.with(last, kPaymentsPerFold); next.next() && next.time(1) < before;) {
+    lines.push_back({last = next.number(0), next.decoded<Paid>(2)});
+  }
+  Query drop(database, "DELETE FROM ledger WHERE id = ?");
+  Query rewrite(database, "UPDATE ledger SET fact = ?2 WHERE id = ?1");
+  for (const auto& [id, paid] : lines) {
+    const auto [sum, first] = folded.try_emplace({paid.from, paid.to}, FoldedLine{id, paid});
+    if (!first) {
+      FoldedLine& line = sum->second;
+      drop.with(line.id).run();
+      line = {id, {paid.from, paid.to, line.paid.amount + paid.amount}};
+      rewrite.with(id, Blob{encode(line.paid)}).run();
+    }
+  }
+  return std::ssize(lines) == kPaymentsPerFold;
+}
 
 StoredJob read_stored_job(const Query& row) {
   return {.submission = row.decoded<Submission>(4),
@@ -178,6 +209,26 @@ void Records::forget_job(JobId job) {
   Query(*database_, "DELETE FROM tasks WHERE job = ?").with(job).run();
   Query(*database_, "DELETE FROM jobs WHERE id = ?").with(job).run();
   transaction.commit();
+}
+
+void Records::skip_jobs(std::uint32_t count) {
+  const std::int64_t last = static_cast<std::int64_t>(last_job()) + count;
+  const std::scoped_lock lock(mutex_);
+  SQLite::Transaction transaction(*database_, SQLite::TransactionBehavior::IMMEDIATE);
+  Query(*database_, "DELETE FROM sqlite_sequence WHERE name = 'jobs'").run();
+  Query(*database_, "INSERT INTO sqlite_sequence VALUES('jobs', ?)").with(last).run();
+  transaction.commit();
+}
+
+void Records::fold_payments_before(Time time) {
+  std::map<std::pair<Party, Party>, FoldedLine> folded;
+  std::int64_t last = -1;
+  for (bool more = true; more;) {
+    const std::scoped_lock lock(mutex_);
+    SQLite::Transaction transaction(*database_, SQLite::TransactionBehavior::IMMEDIATE);
+    more = fold_next_payments(*database_, time, last, folded);
+    transaction.commit();
+  }
 }
 
 }  // namespace gridmarket::nodes

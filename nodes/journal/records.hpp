@@ -49,6 +49,10 @@ class Records {
 
   std::vector<JobId> jobs_ended_before(Time time) const;
   void forget_job(JobId job);
+  /// Raises `last_job`.
+  void skip_jobs(std::uint32_t count);
+  /// Leaves one line, with their sum, of the earlier payments from each payer to each payee.
+  void fold_payments_before(Time time);
 
  private:
   /// The first column of `sql` is a rising key, and its first parameter the last key seen.

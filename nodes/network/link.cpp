@@ -10,6 +10,7 @@ namespace {
 /// A busy link lets the others, and its own other direction, have a turn after this much.
 constexpr int kReadsPerTurn = 64;
 constexpr int kWritesPerTurn = 8;
+constexpr Duration kPauseWhenAhead = 1ms;
 
 }  // namespace
 
@@ -98,6 +99,10 @@ void Link::read_frames() {
   for (int turn = 0; !closed_ && !reader_waits_; ++turn) {
     if (turn == kReadsPerTurn) {
       reactor_.post(resume_later(reader_waits_));
+      return;
+    }
+    if (events_.is_ahead()) {
+      reactor_.after(kPauseWhenAhead, resume_later(reader_waits_));
       return;
     }
     const TlsStream::Progress progress = stream_->read(reader_.space());

@@ -20,6 +20,8 @@ struct LinkEvents {
   std::function<void()> drained;
   /// The last event, however the link ends.
   std::function<void(const std::string& reason)> closed;
+  /// Nothing is read while this holds.
+  std::function<bool()> is_ahead = [] { return false; };
 };
 
 /// Only its reactor's thread may use it.

@@ -15,6 +15,10 @@ void Network::receive(Channel channel, Receiver receiver) {
   switchboard_->receivers_[channel] = std::move(receiver);
 }
 
+void Network::pace(std::function<bool(Party)> is_ahead) {
+  switchboard_->is_ahead_ = std::move(is_ahead);
+}
+
 void Network::start() {
   switchboard_->reactor_.start();
 }

@@ -46,6 +46,8 @@ class Network {
 
   /// Call before start(). Messages on a channel with no receiver are dropped.
   void receive(Channel channel, Receiver receiver);
+  /// Call before start(). A peer's link is not read while this holds of it, and the others are.
+  void pace(std::function<bool(Party)> is_ahead);
   void start();
   /// Writes what the sockets will take at once, and closes them. No callback runs afterwards.
   void stop();

@@ -46,6 +46,7 @@ Switchboard::Call& Switchboard::add_call(Stage stage, Party party) {
             // Later, since a call may close in the middle of any loop over the calls.
             reactor_.post([this, call] { calls_.erase(call); });
           },
+      .is_ahead = [this, call] { return is_ahead_ && is_ahead_(call->party); },
   };
   call->link = std::make_shared<Link>(reactor_, identity_, settings_.limits.frames_per_second,
                                       std::move(events));

@@ -91,6 +91,7 @@ class Switchboard {
   TlsIdentity identity_;
   Outbox outbox_;
   std::map<Channel, Receiver> receivers_;
+  std::function<bool(Party)> is_ahead_;
   std::list<Call> calls_;
   std::map<Party, Peer> peers_;
   bool stopped_ = false;

@@ -66,7 +66,9 @@ SandboxSettings sandbox_settings_for(const std::filesystem::path& folder,
 }
 
 Stall::Stall(const Premises& premises, JobEvents events)
-    : premises_(premises), machine_(this_machine(premises.folder.path())) {
+    : premises_(premises),
+      machine_(this_machine(premises.folder.path())),
+      opened_(premises.clock.now()) {
   const NodeSettings& settings = premises.settings;
   SandboxSettings sandbox = sandbox_settings_for(premises.folder.path(), settings);
   const int cores = settings.cores.value_or(machine_.cores);
@@ -101,6 +103,7 @@ Listing Stall::listing() {
   most_cores_ = std::max(most_cores_, cores);
   Listing listing{
       .party = premises_.self,
+      .version = static_cast<std::uint64_t>(opened_.time_since_epoch().count()),
       .name = premises_.name_of(premises_.self),
       .site = settings.site,
       .endpoint = premises_.address ? to_string(*premises_.address) : "",

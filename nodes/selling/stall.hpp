@@ -28,6 +28,8 @@ class Stall {
 
   const Premises& premises_;
   Machine machine_;
+  /// The first version of its listing, and so above all that a copy of this node has used.
+  Time opened_;
   bool owner_only_ = false;
   int most_cores_ = 0;
   std::unique_ptr<Executor> executor_;

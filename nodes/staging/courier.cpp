@@ -1,7 +1,8 @@
 #include "nodes/staging/courier.hpp"
 
-#include <atomic>
+#include <mutex>
 
+#include "market/shares.hpp"
 #include "nodes/staging/fetches.hpp"
 #include "protocols/archive.hpp"
 
@@ -23,12 +24,14 @@ struct Courier::Parts {
   /// Has the courier's thread handle a channel's messages.
   void listen(Channel channel, void (Parts::*handle)(const Delivery&)) {
     network.receive(channel, [this, handle](Delivery delivery) {
-      if (backlog >= kMaxBacklog || delivery.bytes.size() > kChunkBytes + kMaxChunkHeaderBytes) {
+      const std::scoped_lock lock(mutex);
+      if (!backlog.has_room_for(delivery.from) ||
+          delivery.bytes.size() > kChunkBytes + kMaxChunkHeaderBytes) {
         return;
       }
-      ++backlog;
+      backlog.take(delivery.from);
       thread.post([this, handle, delivery = std::move(delivery)] {
-        --backlog;
+        leave_backlog(delivery.from);
         try {
           (this->*handle)(delivery);
         } catch (const MalformedBytes&) {
@@ -36,6 +39,11 @@ struct Courier::Parts {
         }
       });
     });
+  }
+
+  void leave_backlog(Party peer) {
+    const std::scoped_lock lock(mutex);
+    backlog.release(peer);
   }
 
   void on_chunk(const Delivery& delivery) {
@@ -75,7 +83,8 @@ struct Courier::Parts {
   CourierSettings settings;
   Reactor thread;
   Fetches fetches{thread, network, store, settings};
-  std::atomic<std::size_t> backlog = 0;
+  std::mutex mutex;
+  Shares backlog{kMaxBacklog};
 };
 
 Courier::Courier(Network& network, const ParcelStore& store, CourierSettings settings)

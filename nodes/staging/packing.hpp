@@ -41,12 +41,16 @@ struct Unpacking {
   std::filesystem::path folder;
   /// Takes everything if a file is in the way in `folder`. Files in this one are replaced.
   std::optional<std::filesystem::path> otherwise;
-  /// If given, the archive may hold only these paths and what is under them.
+  /// If given, the archive may hold only these paths and what is under them. A link to any other
+  /// path is left out, since a file of the folder's owner may be there.
   std::optional<std::vector<std::string>> only;
   /// Whether the files must survive a power cut once unpacking returns.
   bool durable = true;
   ParcelLimits limits;
 };
+
+/// Reads the entries' names alone, and throws InputError for one that breaks a rule.
+void check_archive(const std::filesystem::path& archive, const Unpacking& how);
 
 /// Returns the folder that took the files. No file appears before all are whole. Throws InputError
 /// for an archive that is damaged or breaks a rule, and std::system_error for a failing disk.

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <memory>
+#include <unordered_map>
 
 #include "nodes/identity/digest.hpp"
 #include "nodes/staging/files.hpp"
@@ -49,98 +50,79 @@ class Nursery {
   std::filesystem::path path_;
 };
 
-/// Extracts into an empty folder.
+/// Yields the entries that keep the rules, and throws at one that does not.
 class TarReader {
  public:
-  TarReader(const std::filesystem::path& file, std::filesystem::path root, const Unpacking& how)
-      : file_(open_to_read(file)), root_(std::move(root)), how_(how), tally_(how.limits) {
+  struct Item {
+    std::filesystem::path name;
+    mode_t type = 0;
+    bool executable = false;
+    std::filesystem::path target;
+  };
+
+  TarReader(const std::filesystem::path& file, const Unpacking& how)
+      : tally(how.limits), file_(open_to_read(file)), how_(how) {
     expect(archive_read_support_format_tar(tar_.get()) == ARCHIVE_OK &&
            archive_read_open_fd(tar_.get(), file_.get(), kCopyBytes) == ARCHIVE_OK);
   }
 
-  /// Returns the number of entries.
-  std::int64_t extract_all() {
+  template <class Visit>
+  void each_item(Visit visit) {
     archive_entry* entry = nullptr;
     for (int status = 0; (status = archive_read_next_header(tar_.get(), &entry)) != ARCHIVE_EOF;) {
       expect(status == ARCHIVE_OK && archive_entry_pathname(entry) != nullptr);
       const std::filesystem::path name = confined(archive_entry_pathname(entry));
       try {
-        extract(entry, name);
+        const Item item = checked(entry, name);
+        if (item.type != AE_IFLNK ||
+            is_wanted((name.parent_path() / item.target).lexically_normal(), false)) {
+          visit(item);
+        }
       } catch (const InputError& error) {
         throw error.at(name.string());
       }
     }
-    return tally_.entries();
   }
 
- private:
-  void extract(archive_entry* entry, const std::filesystem::path& name) {
-    const mode_t type =
-        archive_entry_hardlink(entry) == nullptr ? archive_entry_filetype(entry) : 0;
-    check_wanted(name, type == AE_IFDIR);
-    tally_.add(Bytes{archive_entry_size(entry)});
-    const char* target = archive_entry_symlink(entry);
-    make_folders(name.parent_path());
-    if (type == AE_IFDIR) {
-      make_folder(root_ / name);
-    } else if (type == AE_IFREG) {
-      write_file(root_ / name, (archive_entry_perm(entry) & S_IXUSR) != 0);
-    } else if (type == AE_IFLNK && target != nullptr) {
-      check_link(name, target);
-      created(symlink(target, (root_ / name).c_str()));
-    } else {
-      throw special_file_error();
+  /// Of the item that is being visited.
+  void copy_content(int file) {
+    buffer_.resize(kCopyBytes);
+    while (const auto count = archive_read_data(tar_.get(), buffer_.data(), buffer_.size())) {
+      expect(count > 0);
+      write_whole(file, std::string_view(buffer_).substr(0, count));
     }
   }
 
+  ParcelTally tally;
+
+ private:
+  Item checked(archive_entry* entry, const std::filesystem::path& name) {
+    // A sparse file's holes would take the disk without having to be sent.
+    const bool plain =
+        archive_entry_hardlink(entry) == nullptr && archive_entry_sparse_count(entry) == 0;
+    Item item{name, plain ? archive_entry_filetype(entry) : 0,
+              (archive_entry_perm(entry) & S_IXUSR) != 0};
+    if (!is_wanted(name, item.type == AE_IFDIR)) {
+      throw InputError("this was not asked for");
+    }
+    tally.add(Bytes{archive_entry_size(entry)});
+    if (const char* target = archive_entry_symlink(entry);
+        item.type == AE_IFLNK && target != nullptr) {
+      item.target = target;
+      check_link(name, item.target);
+    } else if (item.type != AE_IFDIR && item.type != AE_IFREG) {
+      throw special_file_error();
+    }
+    return item;
+  }
+
   /// The folders that lead to a wanted path come with it.
-  void check_wanted(const std::filesystem::path& name, bool is_folder) const {
+  bool is_wanted(const std::filesystem::path& name, bool is_folder) const {
     const auto covers = [&](const std::string& path) {
       const std::filesystem::path wanted = confined(path);
       return is_within(name, wanted) || (is_folder && is_within(wanted, name));
     };
-    if (how_.only && std::ranges::none_of(*how_.only, covers)) {
-      throw InputError("this was not asked for");
-    }
-  }
-
-  /// Passes through no link, so nothing is ever written through one.
-  void make_folders(const std::filesystem::path& name) {
-    std::filesystem::path folder = root_;
-    for (const std::filesystem::path& part : name) {
-      folder /= part;
-      if (make_folder(folder)) {
-        tally_.add(Bytes{0});
-      }
-    }
-  }
-
-  /// Whether it is new.
-  static bool make_folder(const std::filesystem::path& folder) {
-    std::error_code missing;
-    if (is_directory(symlink_status(folder, missing))) {
-      return false;
-    }
-    created(mkdir(folder.c_str(), ACCESSPERMS));
-    return true;
-  }
-
-  void write_file(const std::filesystem::path& path, bool executable) {
-    const mode_t mode = executable ? ACCESSPERMS : DEFFILEMODE;
-    const Descriptor file(
-        created(open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode)));
-    while (const auto count = archive_read_data(tar_.get(), buffer_.data(), buffer_.size())) {
-      expect(count > 0);
-      write_whole(file.get(), std::string_view(buffer_).substr(0, count));
-    }
-  }
-
-  /// Tells the archive's faults from the disk's.
-  static int created(int result) {
-    if (result < 0 && (errno == EEXIST || errno == EISDIR || errno == ENAMETOOLONG)) {
-      throw InputError("the name is too long, or clashes with another");
-    }
-    return or_throw(result, "unpacking files");
+    return !how_.only || std::ranges::any_of(*how_.only, covers);
   }
 
   void expect(bool succeeded) const {
@@ -151,13 +133,53 @@ class TarReader {
   }
 
   Descriptor file_;
-  std::filesystem::path root_;
   const Unpacking& how_;
-  ParcelTally tally_;
-  std::string buffer_ = std::string(kCopyBytes, '\0');
+  std::string buffer_;
   std::unique_ptr<archive, decltype(&archive_read_free)> tar_{archive_read_new(),
                                                               archive_read_free};
 };
+
+InputError name_clash_error() {
+  return InputError("the name is too long, or clashes with another");
+}
+
+/// Tells the archive's faults from the disk's.
+int created(int result) {
+  if (result < 0 && (errno == EEXIST || errno == EISDIR || errno == ENAMETOOLONG)) {
+    throw name_clash_error();
+  }
+  return or_throw(result, "unpacking files");
+}
+
+/// Whether it is new.
+bool make_real_folder(const std::filesystem::path& folder) {
+  std::error_code missing;
+  if (is_directory(symlink_status(folder, missing))) {
+    return false;
+  }
+  created(mkdir(folder.c_str(), ACCESSPERMS));
+  return true;
+}
+
+/// Passes through no link, so nothing is ever written through one.
+void extract_item(TarReader& reader, const TarReader::Item& item, std::filesystem::path root) {
+  const std::filesystem::path path = root / item.name;
+  for (const std::filesystem::path& part : item.name.parent_path()) {
+    if (make_real_folder(root /= part)) {
+      reader.tally.add(Bytes{0});
+    }
+  }
+  if (item.type == AE_IFDIR) {
+    make_real_folder(path);
+  } else if (item.type == AE_IFLNK) {
+    created(symlink(item.target.c_str(), path.c_str()));
+  } else {
+    const mode_t mode = item.executable ? ACCESSPERMS : DEFFILEMODE;
+    const Descriptor file(
+        created(open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode)));
+    reader.copy_content(file.get());
+  }
+}
 
 void sync_tree(const std::filesystem::path& root, std::int64_t entries) {
   if (entries > kMostSingleSyncs) {
@@ -217,9 +239,10 @@ void extract_whole(const std::filesystem::path& archive, const Unpacking& how,
                    const std::filesystem::path& whole) {
   make_destination(how.folder, how.durable);
   const Nursery nursery(how.folder / hidden_name(archive, "growing"));
-  const std::int64_t entries = TarReader(archive, nursery.path(), how).extract_all();
+  TarReader reader(archive, how);
+  reader.each_item([&](const TarReader::Item& item) { extract_item(reader, item, nursery.path()); });
   if (how.durable) {
-    sync_tree(nursery.path(), entries);
+    sync_tree(nursery.path(), reader.tally.entries());
   }
   rename(nursery.path(), whole);
 }
@@ -250,6 +273,26 @@ std::filesystem::path place_files(const std::filesystem::path& archive, const Un
 }
 
 }  // namespace
+
+void check_archive(const std::filesystem::path& archive, const Unpacking& how) {
+  TarReader reader(archive, how);
+  // By the hash of each path, whether it is a folder: a million long paths would fill the memory.
+  std::unordered_map<std::size_t, bool> folders;
+  reader.each_item([&](const TarReader::Item& item) {
+    std::filesystem::path path;
+    for (const std::filesystem::path& part : item.name) {
+      const bool on_the_way = (path /= part) != item.name;
+      const bool is_folder = on_the_way || item.type == AE_IFDIR;
+      const auto [known, is_new] = folders.try_emplace(hash_value(path), is_folder);
+      if (part.native().size() > NAME_MAX || (!is_new && !(is_folder && known->second))) {
+        throw name_clash_error();
+      }
+      if (is_new && on_the_way) {
+        reader.tally.add(Bytes{0});
+      }
+    }
+  });
+}
 
 std::filesystem::path unpack_archive(const std::filesystem::path& archive, const Unpacking& how) {
   const std::filesystem::path whole = place_files(archive, how);

@@ -8,7 +8,6 @@ namespace gridmarket {
 namespace {
 
 constexpr Duration kReservationChase = 1s;
-constexpr Duration kReservationsKept = 7 * 24h;
 
 ReservedPart* part_of(Reservation& reservation, Party seller, const std::string& item) {
   const auto found = std::ranges::find_if(reservation.parts, [&](const ReservedPart& part) {
@@ -38,13 +37,8 @@ void Portfolio::recall(const ReservationChanged& fact) {
 }
 
 void Portfolio::resume(Context& context) {
-  std::erase_if(reservations_, [&](const auto& entry) {
-    const bool old = entry.second.closed + kReservationsKept < context.now();
-    if (old) {
-      context.record(ReservationForgotten{entry.first});
-    }
-    return old || entry.second.job != JobId{};
-  });
+  std::erase_if(reservations_, [](const auto& entry) { return entry.second.job != JobId{}; });
+  forget_old(context.now());
   for (auto& [id, reservation] : reservations_) {
     for (const ReservedPart& part : reservation.parts) {
       desk_.purse.earmark(part.hold);
@@ -63,6 +57,7 @@ void Portfolio::resume(Context& context) {
 
 void Portfolio::on(const Reserve& reserve, Address /*host*/, Context& context) {
   const ReservationRequest& request = *reserve.request;
+  forget_old(context.now());
   if (!reservations_.try_emplace(request.id, Reservation{request.id}).second) {
     return;
   }
@@ -185,6 +180,16 @@ void Portfolio::note_use(ReservationId id, Context& context) {
       reservation->state = ReservationState::kUsed;
     }
     record(*reservation, context);
+  }
+}
+
+/// Only from memory: the host forgets its records of them, with those of auctions.
+void Portfolio::forget_old(Time now) {
+  if (desk_.rules->lease > Duration{} && now >= next_forgetting_) {
+    next_forgetting_ = now + 24h;
+    std::erase_if(reservations_, [&](const auto& entry) {
+      return entry.second.long_over(now) && !unsettled_.contains(entry.first);
+    });
   }
 }
 

@@ -30,6 +30,7 @@ class Portfolio {
   void note_use(ReservationId id, Context& context);
 
  private:
+  void forget_old(Time now);
   Reservation* edit(ReservationId id);
   void search(ReservationRequest request, Context& context);
   void negotiate(const ReservationRequest& request, const std::vector<Supply>& supplies,
@@ -53,6 +54,7 @@ class Portfolio {
   /// Those with a seller that has yet to be heard from.
   std::set<ReservationId> unsettled_;
   Pulse pulse_;
+  Time next_forgetting_;
 };
 
 }  // namespace gridmarket

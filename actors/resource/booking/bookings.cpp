@@ -10,6 +10,9 @@ namespace gridmarket {
 namespace {
 
 constexpr int kLeasesPerHold = 2;
+/// Of all holders together. Only real members flood, and they all have leases.
+constexpr std::size_t kMostBookings = 2'000'000;
+constexpr std::size_t kMostBookingsWithLeases = 200'000;
 constexpr Duration kBillsKept = 7 * 24h;
 /// A moment from another node comes a little shifted, and never twice alike. Rounded to this,
 /// bookings that were meant to touch still do.
@@ -22,7 +25,11 @@ Booked standing_of(const Booking& booking) {
 }  // namespace
 
 Bookings::Bookings(Capacity& capacity, Till& till, const Rules& rules)
-    : capacity_(capacity), till_(till), lease_(rules.lease), auction_window_(rules.auction_window) {
+    : capacity_(capacity),
+      till_(till),
+      lease_(rules.lease),
+      auction_window_(rules.auction_window),
+      diary_(lease_ > Duration{} ? kMostBookingsWithLeases : kMostBookings) {
   stocks_[""] = std::make_unique<CoreStock>(capacity);
   for (const Instrument& instrument : capacity.listing->instruments) {
     stocks_[instrument.name] = std::make_unique<InstrumentStock>(instrument, capacity);
@@ -215,7 +222,7 @@ Cause Bookings::objection(const Booking* booking, const AskAvailability& ask, Pa
   }
   if (booking == nullptr) {
     const bool over = bills_.contains({holder, ask.ref});
-    return over || diary_.full() ? Cause::kBusy : capacity_.closed_to(holder);
+    return over || diary_.full_for(holder) ? Cause::kBusy : capacity_.closed_to(holder);
   }
   const Timeslot& slot = booking->slot;
   const bool grows = ask.units == slot.units && ask.length >= slot.period.length() && ask.start &&

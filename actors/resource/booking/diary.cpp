@@ -5,7 +5,6 @@
 namespace gridmarket {
 namespace {
 
-constexpr std::size_t kMostBookings = 1'000'000;
 /// How far down the line one early end reaches, so that its cost does not grow with the line.
 constexpr int kMovingDepth = 100;
 
@@ -29,10 +28,6 @@ int cores_claimed_by(const Booking& booking) {
 
 }  // namespace
 
-bool Diary::full() const {
-  return bookings_.size() >= kMostBookings;
-}
-
 Booking* Diary::find(const BookingKey& key) {
   const auto entry = bookings_.find(key);
   return entry == bookings_.end() ? nullptr : &entry->second;
@@ -40,6 +35,7 @@ Booking* Diary::find(const BookingKey& key) {
 
 Booking& Diary::open(const BookingKey& key, Stock& stock, Commission commission) {
   Booking& booking = bookings_[key];
+  shares_.take(key.holder);
   booking.key = key;
   booking.stock = &stock;
   booking.serial = ++serials_;
@@ -52,6 +48,7 @@ void Diary::close(Booking& booking, Time now) {
   unindex(booking);
   line_.erase(booking.serial);
   set_aside(booking, -1);
+  shares_.release(booking.key.holder);
   bookings_.erase(bookings_.find(booking.key));
 }
 

@@ -7,6 +7,7 @@
 #include <map>
 
 #include "actors/resource/booking/stock.hpp"
+#include "market/shares.hpp"
 #include "protocols/bidding.hpp"
 
 namespace gridmarket {
@@ -47,8 +48,10 @@ struct Booking {
 
 class Diary {
  public:
+  explicit Diary(std::size_t most_bookings) : shares_(most_bookings) {}
+
   bool empty() const { return bookings_.empty(); }
-  bool full() const;
+  bool full_for(Party holder) const { return !shares_.has_room_for(holder); }
   Booking* find(const BookingKey& key);
   const std::map<BookingKey, Booking>& all() const { return bookings_; }
 
@@ -86,6 +89,7 @@ class Diary {
   std::map<BookingKey, Booking> bookings_;
   std::map<std::pair<Time, std::uint64_t>, Booking*> due_;
   std::map<std::uint64_t, Booking*> line_;
+  Shares shares_;
   std::uint64_t serials_ = 0;
   std::int64_t claimed_cores_ = 0;
   bool loose_ = false;

@@ -30,8 +30,8 @@ std::optional<Award> Bookings::hold_lot(const Lot& lot, Party auctioneer, Time n
   }
   Stock& cores = *stock_of("");
   const Demand demand = listing.tailor(bid.demand, bid.brief.get());
-  if (diary_.full() || capacity_.closed_to(lot.buyer) != Cause::kNone || lot.price < lot.posted ||
-      demand.cores > cores.units() ||
+  if (diary_.full_for(lot.buyer) || capacity_.closed_to(lot.buyer) != Cause::kNone ||
+      lot.price < lot.posted || demand.cores > cores.units() ||
       !listing.obstacle(lot.buyer, bid.demand, or_blank(bid.brief)).empty()) {
     return std::nullopt;
   }

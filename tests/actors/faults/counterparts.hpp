@@ -58,8 +58,9 @@ struct ScriptedSeller : Counterparts, Script {
 };
 
 struct ScriptedBuyer : Counterparts, Script {
-  explicit ScriptedBuyer(const Listing& seller = stall())
-      : Script(make_broker(charter(kBuyer), {.ceiling = Price::from_credits(10)},
+  explicit ScriptedBuyer(const Listing& seller = stall(), Duration overtime = kForever)
+      : Script(make_broker(charter(kBuyer),
+                           {.ceiling = Price::from_credits(10), .overtime = overtime},
                            standard_catalogue())) {
     const Listings sellers{std::make_shared<Listing>(seller)};
     tell(information_server_of(kServer), Publish{std::make_shared<Directory>(sellers, Listings{})});

@@ -109,4 +109,14 @@ TEST_CASE("rosters that gossip come to agree, whatever a revoked admin signs mea
   }));
 }
 
+TEST_CASE("a chain of invitations ends at 64 members") {
+  Key last = Key::generate();
+  Roster roster = Roster::found(last, "member");
+  for (int members = 1; members < 64; ++members) {
+    const Key next = Key::generate();
+    roster.admit(std::exchange(last, next), {next.public_key(), "member", {.admin = true}});
+  }
+  CHECK_THROWS_WITH(roster.check_may_invite(last.party()), doctest::Contains("at most 64"));
+}
+
 }  // namespace gridmarket::nodes

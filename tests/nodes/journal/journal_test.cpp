@@ -3,6 +3,7 @@
 #include <doctest/doctest.h>
 
 #include "market/input_error.hpp"
+#include "nodes/buying/holdings.hpp"
 #include "nodes/journal/database.hpp"
 #include "nodes/journal/records.hpp"
 #include "support/scratch.hpp"
@@ -82,6 +83,50 @@ TEST_CASE_FIXTURE(JournalTrial, "only open jobs, open contracts and the latest a
 
   records.forget_job(JobId{2});
   CHECK(records.last_job() == JobId{2});
+}
+
+TEST_CASE_FIXTURE(JournalTrial, "old payments fold into their sums, however many they are") {
+  const Paid out{Party{1}, Party{2}, Money{3}, {JobId{7}}};
+  write(std::vector<Fact>(25'000, out));
+  write({Paid{Party{2}, Party{1}, Money{5}}, out});
+  write({out});
+  for (int round = 0; round < 2; ++round) {
+    records.fold_payments_before(now);
+    std::vector<Money> amounts;
+    records.each_payment([&](const LedgerLine& line) { amounts.push_back(line.paid.amount); });
+    CHECK(amounts == std::vector<Money>{{5}, {75'003}, {3}});
+  }
+}
+
+TEST_CASE_FIXTURE(JournalTrial, "the history of a task that is refused without end is bounded") {
+  submit(JobId{1}, 1);
+  std::vector<Fact> steps;
+  for (int refusal = 0; refusal < 1000; ++refusal) {
+    for (const TaskState state : {TaskState::kSubmitted, TaskState::kReady}) {
+      steps.emplace_back(TaskChanged{.attempt = {{JobId{1}}}, .state = state});
+    }
+  }
+  for (int round = 0; round < 20; ++round) {
+    write(steps);
+  }
+  const std::vector<Step> history = records.task({JobId{1}})->history;
+  // A step takes at least 4 bytes.
+  CHECK(history.size() <= 65'536 / 4 + steps.size());
+  CHECK(history.back().time == now);
+}
+
+TEST_CASE_FIXTURE(JournalTrial, "a reservation is forgotten a week after it is over") {
+  Holdings holdings;
+  for (const Reservation& reservation :
+       {Reservation{.id = ReservationId{1}, .closed = now}, Reservation{ReservationId{2}}}) {
+    const ReservationChanged fact{std::make_shared<Reservation>(reservation)};
+    holdings.observe(fact);
+    write({fact});
+  }
+  CHECK(holdings.farewells(Time{7 * 24h}).empty());
+  write(holdings.farewells(Time{8 * 24h}));
+  REQUIRE(records.standing().size() == 1);
+  CHECK(std::get<ReservationChanged>(records.standing()[0]).reservation->id == ReservationId{2});
 }
 
 TEST_CASE_FIXTURE(JournalTrial, "a journal of another version is refused") {

@@ -3,7 +3,7 @@
 #include <doctest/doctest.h>
 
 #include "market/input_error.hpp"
-#include "nodes/network/station.hpp"
+#include "support/grid/station.hpp"
 
 namespace gridmarket::nodes {
 

@@ -1,19 +1,11 @@
 #include <doctest/doctest.h>
 
-#include "nodes/network/station.hpp"
 #include "nodes/staging/files.hpp"
 #include "support/eventually.hpp"
+#include "support/grid/station.hpp"
 
 namespace gridmarket::nodes {
 namespace {
-
-/// A frame's header alone.
-std::string header_of(char version, std::size_t length) {
-  std::string bytes;
-  append_frame(bytes, {Channel::kControl, std::string(length, 'x')});
-  bytes.front() = version;
-  return bytes.substr(0, kFrameHeaderBytes);
-}
 
 /// A member that has greeted the station, and reads only when the test does.
 testing::RawClient linked_member(testing::Station& station, const Key& key) {
@@ -44,11 +36,11 @@ TEST_CASE("a stranger is told why it is refused, and the node carries on") {
     CHECK(stranger.is_refused_with("malformed"));
   }
   SUBCASE("another version") {
-    stranger.write(header_of(99, 0));
+    stranger.write(testing::header_of_frame(99, 0));
     CHECK(stranger.is_refused_with("protocol version 99"));
   }
   SUBCASE("a frame that only a member may send") {
-    stranger.write(header_of(kProtocolVersion, kMaxGreetingBytes + 1));
+    stranger.write(testing::header_of_frame(kProtocolVersion, kMaxGreetingBytes + 1));
     CHECK(stranger.is_refused_with("over the limit"));
   }
   CHECK(stranger.is_hung_up_on());
@@ -61,7 +53,7 @@ TEST_CASE("a stranger is told why it is refused, and the node carries on") {
 TEST_CASE("a member's oversized frame closes its link") {
   testing::Station ada;
   testing::RawClient member = linked_member(ada, Key::generate());
-  member.write(header_of(kProtocolVersion, kMaxFrameBytes + 1));
+  member.write(testing::header_of_frame(kProtocolVersion, kMaxFrameBytes + 1));
   CHECK(member.is_refused_with("over the limit"));
 }
 

@@ -3,8 +3,8 @@
 #include <doctest/doctest.h>
 
 #include "market/input_error.hpp"
-#include "nodes/network/station.hpp"
 #include "support/eventually.hpp"
+#include "support/grid/station.hpp"
 
 namespace gridmarket::nodes {
 namespace {

@@ -5,8 +5,8 @@
 #include <future>
 #include <numeric>
 
-#include "nodes/network/station.hpp"
 #include "nodes/staging/chunks.hpp"
+#include "support/grid/station.hpp"
 #include "support/scratch.hpp"
 
 namespace gridmarket::nodes {

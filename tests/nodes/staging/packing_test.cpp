@@ -1,13 +1,12 @@
 #include "nodes/staging/packing.hpp"
 
-#include <archive.h>
-#include <archive_entry.h>
 #include <doctest/doctest.h>
 #include <sys/stat.h>
 
 #include "market/input_error.hpp"
 #include "nodes/staging/parcel_store.hpp"
-#include "support/scratch.hpp"
+#include "support/grid/tar.hpp"
+#include "support/process.hpp"
 
 namespace gridmarket::nodes {
 namespace {
@@ -27,29 +26,6 @@ struct Depot {
   testing::Scratch home;
   ParcelStore store{home / "parcels", Party{1}};
 };
-
-struct TarEntry {
-  std::string name;
-  unsigned type = AE_IFREG;
-  const char* symbolic_link = nullptr;
-  const char* hard_link = nullptr;
-};
-
-void write_tar(const std::filesystem::path& file, const std::vector<TarEntry>& entries) {
-  archive* tar = archive_write_new();
-  archive_write_set_format_gnutar(tar);
-  archive_write_open_filename(tar, file.c_str());
-  for (const TarEntry& given : entries) {
-    archive_entry* entry = archive_entry_new();
-    archive_entry_set_pathname(entry, given.name.c_str());
-    archive_entry_set_filetype(entry, given.type);
-    archive_entry_set_symlink(entry, given.symbolic_link);
-    archive_entry_set_hardlink(entry, given.hard_link);
-    REQUIRE(archive_write_header(tar, entry) == ARCHIVE_OK);
-    archive_entry_free(entry);
-  }
-  archive_write_free(tar);
-}
 
 bool is_executable(const std::filesystem::path& file) {
   return (status(file).permissions() & std::filesystem::perms::owner_exec) !=
@@ -96,24 +72,25 @@ TEST_CASE_FIXTURE(Depot, "packing refuses what is missing, special, outside or t
 }
 
 TEST_CASE_FIXTURE(Depot, "an archive that breaks a rule leaves nothing behind") {
-  const std::vector<std::vector<TarEntry>> archives{
+  const std::vector<std::vector<testing::TarEntry>> archives{
       {{"fine"}, {"../outside"}},
       {{home / "outside"}},
-      {{"link", AE_IFLNK, home.path().c_str()}},
-      {{"a/link", AE_IFLNK, "../.."}},
-      {{"here", AE_IFLNK, "."}, {"link", AE_IFLNK, "here/.."}},
-      {{"here", AE_IFLNK, "."}, {"here/link", AE_IFLNK, ".."}},
-      {{"file"}, {"hard", AE_IFREG, nullptr, "file"}},
-      {{"device", AE_IFCHR}},
+      {{"link", S_IFLNK, home.path().c_str()}},
+      {{"a/link", S_IFLNK, "../.."}},
+      {{"here", S_IFLNK, "."}, {"link", S_IFLNK, "here/.."}},
+      {{"here", S_IFLNK, "."}, {"here/link", S_IFLNK, ".."}},
+      {{"file"}, {"hard", S_IFREG, nullptr, "file"}},
+      {{"device", S_IFCHR}},
       {{"twice"}, {"twice"}},
       {{"a/b/c/d/e/f"}},
       {{std::string(300, 'n')}},
   };
   for (const auto& entries : archives) {
     CAPTURE(entries.back().name);
-    write_tar(home / "tar", entries);
-    CHECK_THROWS_AS(unpack_archive(home / "tar", {.folder = to / "in", .limits = {.entries = 5}}),
-                    InputError);
+    testing::write_tar(home / "tar", entries);
+    const Unpacking how{.folder = to / "in", .limits = {.entries = 5}};
+    CHECK_THROWS_AS(check_archive(home / "tar", how), InputError);
+    CHECK_THROWS_AS(unpack_archive(home / "tar", how), InputError);
     CHECK(std::distance(std::filesystem::recursive_directory_iterator(to.path()), {}) == 1);
   }
   CHECK_FALSE(exists(home / "outside"));
@@ -121,13 +98,20 @@ TEST_CASE_FIXTURE(Depot, "an archive that breaks a rule leaves nothing behind") 
 
 TEST_CASE_FIXTURE(Depot, "only a folder may stand on the way to a wanted path") {
   const Unpacking how{.folder = to.path(), .only = {{"a/fit"}}};
-  write_tar(home / "file", {{"a"}});
+  testing::write_tar(home / "file", {{"a"}});
   CHECK_THROWS_AS(unpack_archive(home / "file", how), InputError);
-  write_tar(home / "sibling", {{"a", AE_IFDIR}, {"a/other"}});
+  testing::write_tar(home / "sibling", {{"a", S_IFDIR}, {"a/other"}});
   CHECK_THROWS_AS(unpack_archive(home / "sibling", how), InputError);
-  write_tar(home / "wanted", {{"a", AE_IFDIR}, {"a/fit"}});
+  testing::write_tar(home / "wanted", {{"a", S_IFDIR}, {"a/fit"}});
   unpack_archive(home / "wanted", how);
   CHECK(exists(to / "a/fit"));
+}
+
+TEST_CASE_FIXTURE(Depot, "a sparse file is refused") {
+  resize_file(from.write("holes", ""), 1 << 30);
+  testing::Process({"tar", "--sparse", "-cf", home / "tar", "holes"}, from.path()).wait();
+  CHECK_THROWS_WITH_AS(check_archive(home / "tar", {to.path()}), doctest::Contains("only files"),
+                       InputError);
 }
 
 TEST_CASE_FIXTURE(Depot, "a parcel that is cut short, too large or not asked for yields no file") {

@@ -1,4 +1,4 @@
-#include "nodes/network/station.hpp"
+#include "support/grid/station.hpp"
 
 #include <spdlog/spdlog.h>
 
@@ -51,6 +51,13 @@ bool Station::hears(const std::string& text) const {
     const std::scoped_lock lock(mutex_);
     return std::ranges::count(deliveries_, text, &nodes::Delivery::bytes) > 0;
   });
+}
+
+std::string header_of_frame(std::uint8_t version, std::size_t length) {
+  std::string bytes;
+  nodes::append_frame(bytes, {nodes::Channel::kControl, std::string(length, 'x')});
+  bytes.front() = static_cast<char>(version);
+  return bytes.substr(0, nodes::kFrameHeaderBytes);
 }
 
 RawClient::RawClient(const nodes::Key& key, const nodes::Endpoint& address)

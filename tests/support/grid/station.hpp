@@ -54,6 +54,9 @@ class Station {
   std::vector<nodes::Delivery> deliveries_;
 };
 
+/// A frame's header alone.
+std::string header_of_frame(std::uint8_t version, std::size_t length);
+
 class RawClient {
  public:
   RawClient(const nodes::Key& key, const nodes::Endpoint& address);

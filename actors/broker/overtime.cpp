@@ -1,0 +1,44 @@
+#include "actors/broker/overtime.hpp"
+
+namespace gridmarket {
+namespace {
+
+/// In a seller's queue, and for its outputs to come.
+constexpr Duration kLongestWaitOnSeller = 7 * 24h;
+/// Bytes a second.
+constexpr double kSlowestStaging = 10'000;
+
+}  // namespace
+
+bool Overtime::runs_out(Dispatch& dispatch, const Listing* seller, Duration passed) const {
+  if (allowed_ == kForever) {
+    return false;
+  }
+  const Job& job = dispatch.job;
+  const TaskState state = dispatch.task.state;
+  Stopwatch& watch = dispatch.stopwatch;
+  if (job.waits.cause == Cause::kCancelled && state != TaskState::kStageOut) {
+    watch.stopping += passed;
+  } else if (state == TaskState::kPending && dispatch.booking != kNoReservation) {
+    return false;
+  } else {
+    (may_be_waiting(dispatch, seller) ? watch.waiting : watch.working) += passed;
+  }
+  // A restart forgets the limit.
+  const Duration limit = dispatch.run_limit == kForever && seller != nullptr
+                             ? seller->run_limit(job.demand_on(*seller), dispatch.task.offered)
+                             : dispatch.run_limit;
+  const Duration staging =
+      from_seconds(static_cast<double>(job.brief().input.count) / kSlowestStaging);
+  return watch.stopping > allowed_ || watch.working > 2 * limit + staging + allowed_ ||
+         watch.waiting > limit + kLongestWaitOnSeller;
+}
+
+bool Overtime::may_be_waiting(const Dispatch& dispatch, const Listing* seller) const {
+  const TaskState state = dispatch.task.state;
+  // A seller that is not punctual has a cluster's queue behind its own.
+  return state == TaskState::kStageOut || (state == TaskState::kPending && sellers_queue_) ||
+         seller == nullptr || !seller->punctual;
+}
+
+}  // namespace gridmarket

@@ -1,0 +1,24 @@
+// When a broker gives up on an attempt whose seller goes on renewing its lease.
+#pragma once
+
+#include "actors/broker/docket.hpp"
+
+namespace gridmarket {
+
+class Overtime {
+ public:
+  Overtime(const Rules& rules, Duration allowed)
+      : allowed_(allowed), sellers_queue_(rules.binding != "late") {}
+
+  /// Adds `passed` to the attempt's stopwatch, and returns whether it has had too long. Only time
+  /// that the broker sees pass counts, so its own absence fences nothing.
+  bool runs_out(Dispatch& dispatch, const Listing* seller, Duration passed) const;
+
+ private:
+  bool may_be_waiting(const Dispatch& dispatch, const Listing* seller) const;
+
+  Duration allowed_;
+  bool sellers_queue_;
+};
+
+}  // namespace gridmarket

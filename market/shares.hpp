@@ -1,0 +1,34 @@
+// Room that parties draw on together, and that none can fill against the others.
+#pragma once
+
+#include "market/values/ids.hpp"
+
+namespace gridmarket {
+
+/// A party may take more while it holds less than what is left, so one alone gets half.
+class Shares {
+ public:
+  explicit Shares(std::size_t whole) : whole_(whole) {}
+
+  bool has_room_for(Party party) const {
+    const std::size_t* held = find_in(held_, party);
+    return taken_ + (held != nullptr ? *held : 0) < whole_;
+  }
+
+  void take(Party party, std::size_t amount = 1) {
+    held_[party] += amount;
+    taken_ += amount;
+  }
+
+  void release(Party party, std::size_t amount = 1) {
+    held_[party] -= amount;
+    taken_ -= amount;
+  }
+
+ private:
+  std::size_t whole_;
+  std::size_t taken_ = 0;
+  IdMap<Party, std::size_t> held_;
+};
+
+}  // namespace gridmarket

@@ -1,0 +1,101 @@
+#include "nodes/journal/backup.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <sys/stat.h>
+
+#include "market/input_error.hpp"
+#include "nodes/identity/membership.hpp"
+#include "nodes/journal/database.hpp"
+#include "nodes/journal/records.hpp"
+#include "nodes/log.hpp"
+#include "nodes/passing_folder.hpp"
+#include "nodes/staging/draft.hpp"
+
+namespace gridmarket::nodes {
+namespace {
+
+constexpr const char* kJournalFile = "journal.db";
+/// Names the file that the journal was last opened in.
+constexpr const char* kHomeNote = "home";
+
+/// The same when a file is written or renamed, and never for its copy.
+std::string identity_of_file(const std::filesystem::path& file) {
+  struct statx status{};
+  or_throw(statx(AT_FDCWD, file.c_str(), 0, STATX_INO | STATX_BTIME, &status), file.c_str());
+  return fmt::format("{} {}.{}", status.stx_ino, status.stx_btime.tv_sec, status.stx_btime.tv_nsec);
+}
+
+/// Adds what `to` lacks. A running node may remove any of it meanwhile.
+void copy_what_is_new(const std::filesystem::path& from, const std::filesystem::path& to) try {
+  const std::filesystem::file_status kind = status(from);
+  // The hidden folders are where a result is being unpacked.
+  if (is_directory(kind) && !from.filename().string().starts_with('.')) {
+    create_directory(to);
+    for (const auto& entry : std::filesystem::directory_iterator(from)) {
+      copy_what_is_new(entry, to / entry.path().filename());
+    }
+  } else if (is_regular_file(kind) && !Draft::is_draft(from)) {
+    copy_file(from, to, std::filesystem::copy_options::skip_existing);
+  }
+} catch (const std::filesystem::filesystem_error& error) {
+  if (error.code() != std::errc::no_such_file_or_directory) {
+    throw;
+  }
+}
+
+void copy_node_files(const std::filesystem::path& folder, const std::filesystem::path& copy) {
+  for (const char* part :
+       {"key.pem", "node.toml", "dashboard.token", "parcels", "arrivals", "logs"}) {
+    copy_what_is_new(folder / part, copy / part);
+  }
+}
+
+void copy_journal(const std::filesystem::path& journal, const std::filesystem::path& copy) {
+  prepare_journal(journal, false);
+  SQLite::Database original = connect_to_journal(journal);
+  Query(original, "VACUUM INTO ?").with(copy.string()).run();
+  connect_to_journal(copy).exec("PRAGMA journal_mode = WAL");
+  // So that it is known for a copy even when it is written over the original.
+  Records(copy, false).set_note(kHomeNote, "backup");
+}
+
+}  // namespace
+
+void back_up(const std::filesystem::path& folder, const std::filesystem::path& copy) {
+  if (!exists(folder / kJournalFile)) {
+    throw InputError("no node has run here").at(folder.string());
+  }
+  if (exists(symlink_status(copy))) {
+    throw InputError("this exists already; name a new folder").at(copy.string());
+  }
+  const std::filesystem::path target = weakly_canonical(absolute(copy) / "").parent_path();
+  const PassingFolder draft(target.parent_path(), ".gridmarket-");
+  // Before the journal for the files that it is about to let go, and after for its newest.
+  copy_node_files(folder, draft.path());
+  copy_journal(folder / kJournalFile, draft.path() / kJournalFile);
+  copy_node_files(folder, draft.path());
+  or_throw(syncfs(open_to_read(draft.path()).get()), copy.c_str());
+  rename(draft.path(), target);
+  sync_path(target.parent_path());
+}
+
+void take_over_if_copied(const std::filesystem::path& journal, Records& records,
+                         Membership& membership) {
+  const std::string here = identity_of_file(journal);
+  const std::optional<std::string> home = records.note(kHomeNote);
+  if (home == here) {
+    return;
+  }
+  if (home) {
+    membership.void_invitations();
+    records.skip_jobs(kJobsSkippedByCopy);
+    log_warning(
+        fmt::format("this folder is a copy: its unused tokens are void, and its next job is {}. "
+                    "The original must never run again",
+                    fmt::underlying(records.last_job()) + 1));
+  }
+  records.set_note(kHomeNote, here);
+}
+
+}  // namespace gridmarket::nodes

@@ -1,0 +1,22 @@
+// Copies a node's folder whether or not the node runs, and tells a copy from the original.
+#pragma once
+
+#include <filesystem>
+
+namespace gridmarket::nodes {
+
+class Membership;
+class Records;
+
+/// A copy numbers its jobs from this far on, past those that the original may have given out.
+inline constexpr std::uint32_t kJobsSkippedByCopy = 1'000'000;
+
+/// Makes `copy`, whole or not at all: a folder that a node can start from. Throws InputError if it
+/// exists, or if no node has run in `folder`.
+void back_up(const std::filesystem::path& folder, const std::filesystem::path& copy);
+
+/// At the first start from a copy of `journal`, gives up what may have been used since it was made.
+void take_over_if_copied(const std::filesystem::path& journal, Records& records,
+                         Membership& membership);
+
+}  // namespace gridmarket::nodes

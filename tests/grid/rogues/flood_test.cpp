@@ -1,0 +1,97 @@
+// A member that sends all that it can, at a seller that has a cap on its memory.
+#include <doctest/doctest.h>
+
+#include <deque>
+
+#include "support/capped.hpp"
+#include "support/grid/rogue.hpp"
+
+namespace gridmarket::testing {
+namespace {
+
+struct FloodedSeller {
+  FloodedSeller() { cap(seller.process()); }
+
+  /// Sends frames of `batch` messages until an honest job has run, which is submitted once `lead`
+  /// frames have gone.
+  void flood(RoleKind role, int batch, int lead,
+             const std::function<Message(std::uint32_t)>& message) {
+    std::atomic<int> sent = 0;
+    const std::jthread flooder([&](const std::stop_token& stop) {
+      std::uint32_t number = 0;
+      while (!stop.stop_requested()) {
+        std::vector<Message> frame;
+        std::generate_n(std::back_inserter(frame), batch, [&] { return message(++number); });
+        while (!rogue.tell(seller, role, frame) && !stop.stop_requested()) {
+          std::this_thread::sleep_for(10ms);
+        }
+        ++sent;
+      }
+    });
+    REQUIRE(eventually([&] { return sent >= lead; }));
+    check_trade();
+  }
+
+  void check_trade() {
+    CHECK(buyer.ask({"run", "--on", "seller", "--", "echo", "served"}) == "served");
+    const std::string log = seller.process().err();
+    CHECK(!mentions(log, "a role failed"));
+    CHECK(!mentions(log, "buyer is gone"));
+  }
+
+  Grid grid;
+  GridNode& seller = grid.add("seller", {.tables = ""});
+  const GridNode& buyer = grid.add("buyer", {.cores = 0, .tables = ""});
+  Rogue rogue{seller};
+};
+
+}  // namespace
+
+TEST_CASE_FIXTURE(FloodedSeller, "a flood of adverts that outbid all others does not stop trade") {
+  flood(RoleKind::kResource, 1000, 300, [](std::uint32_t number) {
+    return Advert{JobId{number}, 1000, {}, {.bid = Price::from_credits(1000)}};
+  });
+}
+
+TEST_CASE_FIXTURE(FloodedSeller, "a flood of offers that cannot start does not stop trade") {
+  const auto rubbish = std::make_shared<Brief>(Brief{.payload = std::string(4000, '\xff')});
+  flood(RoleKind::kResource, 200, 100, [&](std::uint32_t number) {
+    return Offer{{{JobId{number}}, 1}, {.estimate = 1ms}, Price::unlimited(), Money{9}, rubbish};
+  });
+}
+
+TEST_CASE_FIXTURE(FloodedSeller, "a flood of large bids does not fill a node's memory") {
+  const auto bulky = std::make_shared<Brief>(Brief{.payload = std::string(900'000, 'x')});
+  flood(RoleKind::kMetaBroker, 1, 700,
+        [&](std::uint32_t number) { return Bid{.id = ReservationId{number}, .brief = bulky}; });
+}
+
+TEST_CASE_FIXTURE(FloodedSeller, "a flood of gossip that is slow to check does not stop trade") {
+  const auto forged = rogue.listing([&](Listing& listing) {
+    listing.party = rogue.party_of(buyer);
+    listing.version = std::uint64_t{1} << 62;
+    listing.name = buyer.name();
+  });
+  flood(RoleKind::kInformationServer, 10, 50, [&](std::uint32_t /*number*/) {
+    return Gossip{.kind = Gossip::Kind::kNews, .rumours = {kRumoursPerMessage, Rumour{forged}}};
+  });
+}
+
+TEST_CASE_FIXTURE(FloodedSeller, "a flood of connections displaces only its own") {
+  std::deque<nodes::Descriptor> strangers;
+  std::deque<RawClient> links;
+  const nodes::Endpoint address = address_of(seller);
+  rogue.station.network.stop();
+  for (int count = 0; count < 20; ++count) {
+    links.emplace_back(rogue.station.membership.key(), address)
+        .greet(*rogue.station.membership.roster());
+  }
+  CHECK(links.front().is_hung_up_on());
+  for (std::size_t count = 0; count < 2 * nodes::LinkLimits{}.strangers; ++count) {
+    strangers.push_back(connect_to(address));
+  }
+  CHECK(is_hung_up_on(strangers.front()));
+  check_trade();
+}
+
+}  // namespace gridmarket::testing
