@@ -2,6 +2,7 @@
 
 #include <malloc.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <cstdlib>
@@ -9,6 +10,12 @@
 namespace gridmarket::cli {
 
 void prefer_huge_pages() {
+  // A cap such as `ulimit -v` would count the headroom.
+  for (const auto resource : {RLIMIT_AS, RLIMIT_DATA}) {
+    if (rlimit cap{}; getrlimit(resource, &cap) == 0 && cap.rlim_cur != RLIM_INFINITY) {
+      return;
+    }
+  }
   // Address space only: a page costs memory once it is used.
   constexpr int kHeadroom = 1 << 30;
   constexpr std::size_t kMoreThanTheHeapHas = 1 << 20;

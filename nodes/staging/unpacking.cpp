@@ -240,7 +240,8 @@ void extract_whole(const std::filesystem::path& archive, const Unpacking& how,
   make_destination(how.folder, how.durable);
   const Nursery nursery(how.folder / hidden_name(archive, "growing"));
   TarReader reader(archive, how);
-  reader.each_item([&](const TarReader::Item& item) { extract_item(reader, item, nursery.path()); });
+  reader.each_item(
+      [&](const TarReader::Item& item) { extract_item(reader, item, nursery.path()); });
   if (how.durable) {
     sync_tree(nursery.path(), reader.tally.entries());
   }

@@ -27,7 +27,8 @@ struct StoredNodes {
   GridNode& desk = prepare("desk");
 };
 
-void check_same_fields(const nlohmann::json& rows, const nlohmann::json& stored, const Words& keys) {
+void check_same_fields(const nlohmann::json& rows, const nlohmann::json& stored,
+                       const Words& keys) {
   REQUIRE(rows.size() == stored.size());
   for (std::size_t row = 0; row < rows.size(); ++row) {
     for (const std::string& key : keys) {
@@ -64,7 +65,8 @@ TEST_CASE_FIXTURE(StoredNodes, "two stored nodes go on trading") {
   const std::string address = to_string(address_of(lab));
   REQUIRE(address.size() == blank.size());
   const std::filesystem::path journal = desk.folder() / "journal.db";
-  rename(desk.write("journal", boost::replace_all_copy(read_file(journal), blank, address)), journal);
+  rename(desk.write("journal", boost::replace_all_copy(read_file(journal), blank, address)),
+         journal);
   desk.start();
 
   CHECK(desk.run({"wait", "5"}).code == 0);
