@@ -90,6 +90,14 @@ struct Commission {
   GRIDMARKET_FIELDS(auctioneer, posted)
 };
 
+/// A resource's fact: a task waits for these cores. It stands until a BookingClosed.
+struct LotTaken {
+  Party buyer = kNobody;
+  Award award;
+  Price posted;
+  GRIDMARKET_FIELDS(buyer, award, posted)
+};
+
 /// From a resource to its party's broker, which keeps the accounts of what the party pays.
 struct Remit {
   Party payee = kNobody;

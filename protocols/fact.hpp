@@ -156,6 +156,6 @@ struct Left {
 using Fact =
     std::variant<Submitted, JobWaits, TaskChanged, JobEnded, Payable, ContractOpened, ContractEnded,
                  ContractClosed, Receivable, Paid, Priced, Left, PeerChanged, Reported, Decided,
-                 BookingChanged, BookingClosed, ReservationChanged, ReservationForgotten>;
+                 BookingChanged, BookingClosed, ReservationChanged, ReservationForgotten, ChangeHeld, LotTaken>;
 
 }  // namespace gridmarket

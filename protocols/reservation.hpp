@@ -49,7 +49,7 @@ struct Timeslot {
 
 // From a holder to a seller. Each round of asking has a higher revision, which fences the earlier.
 
-/// Answered by an Availability. Of a booking that exists, it asks about a change.
+/// Answered by an Availability.
 struct AskAvailability {
   BookingRef ref;
   std::uint32_t revision = 0;
@@ -57,11 +57,13 @@ struct AskAvailability {
   /// Absent, it is as soon as possible.
   std::optional<Time> start;
   Duration length{};
-  GRIDMARKET_FIELDS(ref, revision, units, start, length)
+  /// It is about a change to a confirmed booking.
+  bool changes = false;
+  GRIDMARKET_FIELDS(ref, revision, units, start, length, changes)
 };
 
-/// Answered by Booked, or else by an Availability. What is confirmed stays so while a change is
-/// held.
+/// Answered by Booked, or else by an Availability. A change that is held is a promise: the seller
+/// keeps both slots, and repeats its Booked, until it hears Confirm or Unhold.
 struct Hold {
   AskAvailability wanted;
   Price ceiling;
@@ -75,7 +77,7 @@ struct Confirm {
   GRIDMARKET_FIELDS(ref, revision)
 };
 
-/// Not answered: a hold that is not confirmed lapses by itself.
+/// Not answered: a first hold that is not confirmed lapses by itself.
 struct Unhold {
   BookingRef ref;
   std::uint32_t revision = 0;
@@ -121,6 +123,11 @@ struct Booked {
   BookingStage stage = BookingStage::kGone;
   Timeslot slot;
   Duration billable{};
+
+  /// It is a bill, or the seller has had to withdraw a slot.
+  bool awaits_settlement() const {
+    return billable > Duration{} || (stage == BookingStage::kGone && slot.units > 0);
+  }
   GRIDMARKET_FIELDS(ref, revision, stage, slot, billable)
 };
 
@@ -152,7 +159,8 @@ struct ReservationRequest {
   Duration length{};
   /// The most that the holder will pay; 0 is its usual ceiling.
   Price bid;
-  /// It changes a reservation and not its start, which may have passed.
+  /// It changes a reservation, and perhaps not its start, which may have passed.
+  bool changes = false;
   bool keeps_start = false;
 };
 
@@ -180,6 +188,14 @@ struct BookingChanged {
   Party holder = kNobody;
   Booked booking;
   GRIDMARKET_FIELDS(holder, booking)
+};
+
+/// The last change that was asked of a booking: kHeld, or kGone once it is called off, or kEnded if
+/// both slots passed first. It is done once the booking has its revision.
+struct ChangeHeld {
+  Party holder = kNobody;
+  Booked change;
+  GRIDMARKET_FIELDS(holder, change)
 };
 
 struct BookingClosed {

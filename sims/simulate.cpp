@@ -20,6 +20,9 @@ class Simulation {
     Time last = scenario.tasks.empty() ? Time{} : scenario.tasks.back().submit;
     for (const ReservationSpec& spec : scenario.reservations) {
       last = std::max(last, std::max(spec.submit, spec.request.start) + spec.request.length);
+      for (const auto& [time, change] : spec.changes) {
+        last = std::max(last, change.start.value_or(time) + change.length.value_or(Duration{}));
+      }
     }
     if (world_.injector) {
       world_.injector->start();

@@ -35,6 +35,12 @@ class BatchBinding final : public Binding {
   void accepted(JobId /*id*/, Context& /*context*/) override {}
 
   void ended(const Departure& task, Context& context) override {
+    if (task.reservation != kNoReservation && !task.ran) {
+      const Job* job = desk_.docket.find_waiting(task.job);
+      if (job != nullptr && job->brief().reservation == kNoReservation) {
+        postings_[task.job].interrupted.insert(task.reservation);
+      }
+    }
     if (postings_.contains(task.job)) {
       review(task.job, context);
     }
@@ -60,6 +66,10 @@ class BatchBinding final : public Binding {
   }
 
   void on(const Award& award, Address resource, Context& context) {
+    if (Posting* posting = find_in(postings_, award.job);
+        posting != nullptr && posting->interrupted.erase(award.id) > 0) {
+      posting->tenders.insert(posting->tenders.begin(), Tender{{award.id, award.job}});
+    }
     Tender* tender = find(award.job, award.id);
     if (tender == nullptr) {
       // If it is the award that was taken up, the Offer is ahead of this, or will be repeated.
@@ -135,6 +145,8 @@ class BatchBinding final : public Binding {
 
   struct Posting {
     std::vector<Tender> tenders;
+    /// The reservations of tasks that were lost. A seller that has restarted awards them again.
+    std::set<ReservationId> interrupted;
     /// Why the last tender came to nothing, until that is acted on.
     Cause setback = Cause::kNone;
     /// No new bid goes out before this.
@@ -285,9 +297,11 @@ class BatchBinding final : public Binding {
       shown.payload.clear();
       brief = std::make_shared<const Brief>(std::move(shown));
     }
+    // A job that wins cores and has no credit for them must not keep the head of the line.
+    const Time since = job.waits.cause == Cause::kCredit ? context.now() : job.submission().time;
     return {ReservationId{context.secret()},
             job.id(),
-            job.submission().time,
+            since,
             job.demand(),
             desk_.ceiling_for(job.demand().bid),
             std::min(job.unspent(), desk_.purse.unspent()),

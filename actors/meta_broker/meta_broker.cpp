@@ -16,6 +16,8 @@ constexpr std::size_t kMostBidBytesWithLeases = 128 << 20;
 constexpr std::int64_t kBidsPassedOver = 100;
 /// So that an Allot fits in a frame.
 constexpr std::size_t kLotsPerAllot = 128;
+/// Until its first directory comes, it asks again this often, however short its rounds are.
+constexpr Duration kSubscriptionPatience = 1s;
 
 class MetaBroker final : public Role {
  public:
@@ -130,7 +132,8 @@ class MetaBroker final : public Role {
     if (renewing) {
       renewal_ = lossy ? now + rules_->lease : kNever;
     }
-    if (renewing || (lossy && !surveyed_ && !news_)) {
+    if (renewing || (lossy && !surveyed_ && !news_ && now >= subscribed_ + kSubscriptionPatience)) {
+      subscribed_ = now;
       context.send(informant_, Subscribe{});
     }
     const bool changed = news_ != nullptr;
@@ -196,6 +199,7 @@ class MetaBroker final : public Role {
   /// A directory that the floor has yet to take in.
   std::shared_ptr<const Directory> news_;
   bool surveyed_ = false;
+  Time subscribed_;
   Time renewal_ = Time::min();
 
   Book book_;

@@ -25,7 +25,7 @@ Box<Contract> Counter::admit(const ContractId& id, const Offer& offer, Context& 
     return nullptr;
   }
   if (booked) {
-    bookings_.seat(offer.booking, task);
+    bookings_.seat(offer.booking, task, context);
   } else {
     capacity_.take_on(task, contract->work.limit, now);
   }

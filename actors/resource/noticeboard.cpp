@@ -36,6 +36,8 @@ void Noticeboard::pin(Party buyer, const Advert& advert, Context& context) {
     const ContractId key = job_key(buyer, advert.job);
     place = places_[key] = notices_.emplace(rank, Notice{key, advert.demand}).first;
   }
+  // As clocks drift, a call by the old deadline could bring an offer that is refused, without end.
+  place->second.demand.deadline = advert.demand.deadline;
   set_count(place->second, std::max(advert.count, place->second.called));
   if (must_share(place->second, context.now())) {
     call_for(place->second, 1, context);

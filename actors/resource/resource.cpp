@@ -240,7 +240,7 @@ class Resource final : public Role {
     } else if (timer.alarm == Alarm::kLeases) {
       leases_.beat(now);
       contracts_.renew(context);
-      bookings_.repeat_bills(context);
+      bookings_.repeat_news(context);
       till_.report(context);
       idle_renewals_ = capacity_.demand() == 0 ? idle_renewals_ + 1 : 0;
       leave_if_drained(context);
@@ -325,7 +325,7 @@ class Resource final : public Role {
   }
 
   void keep_timers(Context& context) {
-    if (!contracts_.empty() || till_.has_news() || bookings_.has_bills()) {
+    if (!contracts_.empty() || till_.has_news() || bookings_.awaits_answers()) {
       leases_.keep(context);
     }
     if (noticeboard_.awaits_answers()) {

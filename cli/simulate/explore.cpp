@@ -33,6 +33,7 @@ std::vector<ExploredCount> counts_of(const sims::Explored& explored) {
   return {{"seeds", "Seeds", explored.seeds},
           {"tasks", "Tasks", explored.tasks},
           {"completed_tasks", "Completed tasks", explored.completed_tasks},
+          {"granted_reservations", "Granted reservations", explored.granted_reservations},
           {"episodes", "Episodes of faults", explored.harm.episodes},
           {"dropped_messages", "Dropped messages", explored.harm.dropped_messages},
           {"lost_attempts", "Lost attempts", explored.harm.lost_attempts}};

@@ -59,8 +59,10 @@ class Scribe::Desk {
   void file(const ContractClosed& fact) { forget<ContractOpened, ContractEnded>(fact.contract); }
 
   void file(const BookingChanged& fact) { keep(BookingKey{fact.holder, fact.booking.ref}); }
+  void file(const ChangeHeld& fact) { keep(BookingKey{fact.holder, fact.change.ref}); }
+  void file(const LotTaken& fact) { keep(BookingKey{fact.buyer, {fact.award.id}}); }
   void file(const BookingClosed& fact) {
-    forget<BookingChanged>(BookingKey{fact.holder, fact.ref});
+    forget<BookingChanged, ChangeHeld, LotTaken>(BookingKey{fact.holder, fact.ref});
   }
   void file(const ReservationChanged& fact) { keep(fact.reservation->id); }
   void file(const ReservationForgotten& fact) { forget<ReservationChanged>(fact.id); }

@@ -1,6 +1,7 @@
 #include "protocols/audit/auditor.hpp"
 
 #include "protocols/audit/book_audit.hpp"
+#include "protocols/audit/booking_audit.hpp"
 #include "protocols/audit/job_audit.hpp"
 #include "protocols/audit/work_audit.hpp"
 
@@ -19,6 +20,7 @@ struct Auditor::Findings {
   WorkAudit work;
   JobAudit jobs;
   BookAudit books;
+  BookingAudit bookings;
   bool stood_still = false;
 };
 
@@ -27,6 +29,7 @@ Auditor::Auditor() : findings_(std::make_unique<Findings>()) {}
 Auditor::~Auditor() = default;
 
 void Auditor::describe_seller(SellerProfile seller) {
+  findings_->bookings.describe(seller.listing);
   findings_->work.describe(std::move(seller));
 }
 
@@ -40,6 +43,7 @@ void Auditor::note(Party party, const Fact& fact) {
         show_to(findings_->work, party, content);
         show_to(findings_->jobs, party, content);
         show_to(findings_->books, party, content);
+        show_to(findings_->bookings, party, content);
       },
       fact);
 }
@@ -68,6 +72,7 @@ void Auditor::check_end() const {
   findings_->jobs.check_end(findings_->work);
   findings_->books.check_end();
   findings_->work.check_end();
+  findings_->bookings.check_end();
 }
 
 }  // namespace gridmarket

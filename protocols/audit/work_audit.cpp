@@ -37,31 +37,6 @@ void WorkAudit::note(Party seller, const ContractClosed& fact) {
   own.deals.at(fact.contract).closed = true;
 }
 
-void WorkAudit::note(Party seller, const BookingChanged& fact) {
-  Seller& own = sellers_[seller];
-  const BookingKey key{fact.holder, fact.booking.ref};
-  own.bookings.erase(key);
-  if (fact.booking.stage != BookingStage::kConfirmed) {
-    return;
-  }
-  own.bookings[key] = fact.booking.slot;
-  for (const auto& [first, from] : own.bookings) {
-    std::int64_t cores = 0;
-    for (const auto& [other, slot] : own.bookings) {
-      const Time moment = from.period.start;
-      const bool in_force = slot.period.start <= moment && moment < slot.period.end;
-      cores += in_force && other.ref.item.empty() ? slot.units : 0;
-    }
-    if (own.profile.listing && cores > own.profile.listing->cores) {
-      throw BrokenPromise(seller, " reserves more cores than it has");
-    }
-  }
-}
-
-void WorkAudit::note(Party seller, const BookingClosed& fact) {
-  sellers_[seller].bookings.erase({fact.holder, fact.ref});
-}
-
 void WorkAudit::runs(Party seller, const ContractId& contract, int cores, bool from_start) {
   Seller& own = sellers_[seller];
   promise_of(contract, !from_start || own.started.insert(contract).second,
@@ -93,9 +68,6 @@ void WorkAudit::check_cores(Party seller, double pace) const {
 
 void WorkAudit::check_end() const {
   for (const auto& [party, own] : sellers_) {
-    if (!own.bookings.empty()) {
-      throw BrokenPromise(party, " has a confirmed booking that it never ended");
-    }
     for (const auto& [contract, cores] : own.running) {
       promise_of(contract, false, "still runs");
     }

@@ -23,8 +23,6 @@ class WorkAudit {
   void note(Party seller, const ContractOpened& fact);
   void note(Party seller, const ContractEnded& fact);
   void note(Party seller, const ContractClosed& fact);
-  void note(Party seller, const BookingChanged& fact);
-  void note(Party seller, const BookingClosed& fact);
 
   void runs(Party seller, const ContractId& contract, int cores, bool from_start);
   void halted(Party seller, const ContractId& contract);
@@ -46,8 +44,6 @@ class WorkAudit {
     /// Since its last restart, which is as far as it can remember.
     std::set<ContractId> started;
     std::map<ContractId, int> running;
-    /// Confirmed, and not yet over.
-    std::map<BookingKey, Timeslot> bookings;
     std::int64_t busy_cores = 0;
   };
 

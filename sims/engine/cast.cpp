@@ -154,6 +154,9 @@ class Casting {
     for (const ReservationSpec& spec : scenario_.reservations) {
       const Address broker = broker_of(scenario_.user_party(spec.user));
       order(spec.submit, broker, Reserve{std::make_shared<const ReservationRequest>(spec.request)});
+      for (const auto& [time, change] : spec.changes) {
+        order(time, broker, change);
+      }
       if (spec.release != kNever) {
         order(spec.release, broker, ReleaseReservation{spec.request.id});
       }

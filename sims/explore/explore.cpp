@@ -16,6 +16,10 @@ void add_run(Explored& explored, const Results& results) {
   explored.completed_tasks += std::ranges::count_if(results.tasks, [](const TaskResult& task) {
     return task.outcome == Outcome::kOnTime || task.outcome == Outcome::kLate;
   });
+  explored.granted_reservations +=
+      std::ranges::count_if(results.reservations, [](const Reservation& reservation) {
+        return reservation.state != ReservationState::kRefused && !reservation.parts.empty();
+      });
   explored.harm.episodes += results.harm.episodes;
   explored.harm.dropped_messages += results.harm.dropped_messages;
   explored.harm.lost_attempts += results.harm.lost_attempts;

@@ -31,6 +31,7 @@ struct Explored {
   // Over the seeds that passed.
   std::uint64_t tasks = 0;
   std::uint64_t completed_tasks = 0;
+  std::uint64_t granted_reservations = 0;
   Harm harm;
 };
 

@@ -3,7 +3,8 @@
 #include <array>
 
 #include "formats/settings/rules.hpp"
-#include "sims/explore/dice.hpp"
+#include "sims/explore/random_bookings.hpp"
+#include "sims/scenario/load.hpp"
 
 namespace gridmarket::sims {
 namespace {
@@ -21,6 +22,9 @@ class RandomScenario {
     write_resources();
     write_users();
     write_workload();
+    if (dice_.one_in(2)) {
+      write_random_bookings(dice_, ScenarioSource::of_text("scenario", text(), catalogue).build());
+    }
     if (faulty_) {
       write_faults();
     }
@@ -37,6 +41,7 @@ class RandomScenario {
     dice_.set("gossip", gossips_);
     dice_.maybe(5, "credit_limit", {100, 400, 2000});
     dice_.maybe(3, "lookahead", {0.5, 5.0});
+    dice_.maybe(4, "meta_brokers", {2, 3});
   }
 
   void write_market() {
@@ -51,6 +56,10 @@ class RandomScenario {
     dice_.set("quantum", dice_.pick({1, 5}));
     dice_.set("keep_alive", gossips_ ? dice_.pick({3, 10}) : dice_.pick({0, 5, 30}));
     dice_.maybe(3, "lease", {5, 15, 40});
+    dice_.maybe(5, "call_window", {0, 2});
+    dice_.maybe(5, "auction_window", {0, 4});
+    dice_.maybe(5, "time_slice", {1, 60});
+    dice_.maybe(5, "reprice_on", {"[]", R"(["acceptance"])", R"(["completion", "time_slice"])"});
   }
 
   Rules random_rules() {
@@ -93,6 +102,8 @@ class RandomScenario {
       if (place >= owners_) {
         dice_.maybe(8, "leaves", {0, 20, 70});
       }
+      dice_.maybe(8, "max_price", {3, 100});
+      maybe_own("pricing");
       maybe_own("scheduler");
       maybe_own("admission");
     }
@@ -108,6 +119,9 @@ class RandomScenario {
       dice_.maybe(6, "funds", {50, 500});
       dice_.maybe(8, "ceiling", {2, 4});
       maybe_own("selection");
+      maybe_own("discovery");
+      maybe_own("matching");
+      dice_.maybe(8, "binding", {R"("late")", R"("batch")"});
     }
   }
 
@@ -127,7 +141,8 @@ class RandomScenario {
     dice_.maybe(4, "retries", {0, 1, 10});
     dice_.maybe(5, "burst", {3});
     dice_.maybe(6, "input_size", {R"([0, "2MB"])"});
-    dice_.maybe(8, "requires", {R"("name != R1")"});
+    dice_.maybe(6, "output_size", {R"([0, "2MB"])"});
+    dice_.maybe(5, "requires", {R"("name != R1")", R"("os == linux or name == R0")"});
   }
 
   void write_faults() {

@@ -21,15 +21,16 @@ struct KeptFacts::Filing {
   void operator()(const ContractOpened& fact) const { stand(fact.contract); }
   void operator()(const ContractEnded& fact) const { stand(fact.contract); }
   void operator()(const ContractClosed& fact) const {
-    drop<ContractOpened>(fact.contract);
-    drop<ContractEnded>(fact.contract);
+    drop<ContractOpened, ContractEnded>(fact.contract);
   }
 
   void operator()(const BookingChanged& fact) const {
     stand(BookingKey{fact.holder, fact.booking.ref});
   }
+  void operator()(const ChangeHeld& fact) const { stand(BookingKey{fact.holder, fact.change.ref}); }
+  void operator()(const LotTaken& fact) const { stand(BookingKey{fact.buyer, {fact.award.id}}); }
   void operator()(const BookingClosed& fact) const {
-    drop<BookingChanged>(BookingKey{fact.holder, fact.ref});
+    drop<BookingChanged, ChangeHeld, LotTaken>(BookingKey{fact.holder, fact.ref});
   }
   void operator()(const ReservationChanged& fact) const { stand(fact.reservation->id); }
   void operator()(const ReservationForgotten& fact) const { drop<ReservationChanged>(fact.id); }
@@ -49,9 +50,9 @@ struct KeptFacts::Filing {
     kept.standing_.insert_or_assign(subject(whole.index(), id), whole);
   }
 
-  template <class Kind>
+  template <class... Kinds>
   void drop(const auto& id) const {
-    kept.standing_.erase(subject(Fact(Kind{}).index(), id));
+    (kept.standing_.erase(subject(Fact(Kinds{}).index(), id)), ...);
   }
 };
 

@@ -3,12 +3,13 @@
 namespace gridmarket::sims {
 namespace {
 
-/// Walks named fields. It does not follow pointers.
+/// Walks named fields, and does not follow pointers. Every overload is const: one that was not would
+/// win over the better match.
 struct TimeShift {
   Duration shift;
 
   template <class... Fields>
-  void operator()(Fields&... fields) {
+  void operator()(Fields&... fields) const {
     (move(fields), ...);
   }
 
@@ -19,37 +20,43 @@ struct TimeShift {
       *time += *time < kNever ? shift : Duration{};
     }
   }
-  void move(Submit& submit) { move(submit.submission); }
+  void move(Submit& submit) const { move(submit.submission); }
   void move(Reserve& reserve) const {
     auto request = std::make_shared<ReservationRequest>(*reserve.request);
     move(request->start);
     reserve.request = std::move(request);
   }
-  void move(WorkEnded& ended) { move(ended.execution); }
+  void move(ChangeReservation& change) const { move(change.start); }
+  void move(ReservationChanged& changed) const {
+    auto reservation = std::make_shared<Reservation>(*changed.reservation);
+    move(*reservation);
+    changed.reservation = std::move(reservation);
+  }
+  void move(WorkEnded& ended) const { move(ended.execution); }
 
   template <class T>
-  void move(std::vector<T>& list) {
+  void move(std::vector<T>& list) const {
     for (T& element : list) {
       move(element);
     }
   }
 
   template <class T>
-  void move(std::optional<T>& value) {
+  void move(std::optional<T>& value) const {
     if (value) {
       move(*value);
     }
   }
 
   template <class T>
-  void move(T& value) {
+  void move(T& value) const {
     if constexpr (std::is_aggregate_v<T> && requires { value.serialize(*this); }) {
       value.serialize(*this);
     }
   }
 
   template <class... Contents>
-  void move(std::variant<Contents...>& whole) {
+  void move(std::variant<Contents...>& whole) const {
     if (shift != Duration{}) {
       std::visit([this](auto& content) { this->move(content); }, whole);
     }

@@ -35,6 +35,21 @@ Party resource_named(const Scenario& scenario, const std::string& name) {
   throw unknown("resource", name, names);
 }
 
+void read_change(formats::Table& table, ReservationSpec& spec) {
+  Time submit;
+  ChangeReservation change{.id = spec.request.id, .ticket = spec.changes.size() + 1, .bid = spec.request.bid};
+  table.require("submit", submit);
+  table.find("start", change.start, formats::kPositive);
+  table.find("length", change.length, formats::kPositive);
+  table.find(spec.request.wants.front().instrument ? "units" : "cores", change.units,
+             {1, kMostCores});
+  table.finish();
+  if (submit < spec.submit) {
+    throw table.error("submit", "must not be before the reservation is submitted");
+  }
+  spec.changes.emplace_back(submit, change);
+}
+
 }  // namespace
 
 void read_reservation(formats::Table& table, Scenario& scenario) {
@@ -58,6 +73,7 @@ void read_reservation(formats::Table& table, Scenario& scenario) {
   table.find("bid", request.bid, formats::kPositive);
   table.find("release", spec.release);
   table.find("tasks", spec.tasks, {.least = 1});
+  std::vector<formats::Table> changes = table.tables("change");
   table.finish();
 
   table.check("user", [&] { spec.user = user_named(scenario, user); });
@@ -77,6 +93,9 @@ void read_reservation(formats::Table& table, Scenario& scenario) {
   Random random = stream_of(scenario.seed, Drawn::kReservationIds, place);
   const std::uint64_t high = random();
   request.id = ReservationId{high << 32 | random()};
+  for (formats::Table& change : changes) {
+    read_change(change, spec);
+  }
   spec.place = table.error("tasks", "").what();
   scenario.reservations.push_back(std::move(spec));
 }

@@ -58,6 +58,8 @@ struct ReservationSpec {
   std::size_t user = 0;
   Time submit;
   ReservationRequest request;
+  /// Each with the time at which it is asked for.
+  std::vector<std::pair<Time, ChangeReservation>> changes;
   Time release = kNever;
   /// The tasks that run under it, numbered from 1.
   std::vector<std::size_t> tasks;

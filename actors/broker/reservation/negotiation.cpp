@@ -62,7 +62,10 @@ void Negotiation::hear(const Booked& booked, Party seller, Context& context) {
     return;
   }
   const bool held = booked.stage == BookingStage::kHeld;
-  if (booked.revision == revision_ && held == (phase_ == Phase::kHolding)) {
+  const bool answers = booked.revision == revision_ && held == (phase_ == Phase::kHolding);
+  if (answers && held && starts_late(booked.slot)) {
+    refuse(because(Cause::kDeadline, "its start passed while a resource did not answer"), context);
+  } else if (answers) {
     const Time start = start_ == Time{} ? booked.slot.period.start : start_;
     candidate->slot = {{start, start + request_.length},
                        candidate->taken,
@@ -92,6 +95,10 @@ void Negotiation::chase(Context& context) {
 
 void Negotiation::confirm(Context& context) {
   enter(Phase::kConfirming, context);
+  if (request_.changes) {
+    // Each seller has promised it, and asks until it hears.
+    phase_ = Phase::kGranted;
+  }
 }
 
 void Negotiation::refuse(Reason reason, Context& context) {
@@ -121,6 +128,13 @@ Negotiation::Candidate* Negotiation::awaited(Party seller, const std::string& it
   return found == candidates_.end() ? nullptr : &*found;
 }
 
+/// A seller that hears of a start after it has passed holds a period that begins then.
+bool Negotiation::starts_late(const Timeslot& held) const {
+  const Duration tolerance =
+      std::max(kStartTolerance, desk_.rules->lease / 2) + kTripsToConfirm * latency_;
+  return start_ != Time{} && held.period.start > start_ + tolerance;
+}
+
 void Negotiation::enter(Phase phase, Context& context) {
   phase_ = phase;
   since_ = context.now();
@@ -137,7 +151,7 @@ void Negotiation::send(const Candidate& candidate, Context& context) const {
   const Address seller = resource_of(candidate.seller);
   const auto start = start_ == Time{} ? std::nullopt : std::optional(start_);
   AskAvailability ask{
-      {request_.id, candidate.item}, revision_, candidate.units, start, request_.length};
+      {request_.id, candidate.item}, revision_, candidate.units, start, request_.length, request_.changes};
   if (phase_ == Phase::kAsking) {
     context.send(seller, std::move(ask));
   } else if (phase_ == Phase::kHolding) {

@@ -46,6 +46,7 @@ class Negotiation {
   void refuse(Reason reason, Context& context);
 
   Phase phase() const { return phase_; }
+  std::uint32_t revision() const { return revision_; }
   const ReservationRequest& request() const { return request_; }
   /// From kHeld on.
   std::vector<ReservedPart> parts() const;
@@ -63,6 +64,7 @@ class Negotiation {
   };
 
   Candidate* awaited(Party seller, const std::string& item);
+  bool starts_late(const Timeslot& held) const;
   void enter(Phase phase, Context& context);
   void send(const Candidate& candidate, Context& context) const;
   void advance(Context& context);

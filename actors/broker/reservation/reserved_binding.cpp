@@ -13,10 +13,10 @@ class ReservedBinding final : public Binding {
  public:
   explicit ReservedBinding(Desk& desk) : desk_(desk), portfolio_(desk) {}
 
-  void restore(const Fact& fact) override { replay(portfolio_, fact); }
+  void restore(const Fact& fact) override { replay(portfolio_.deeds(), fact); }
 
   void start(Context& context) override {
-    portfolio_.resume(context);
+    portfolio_.deeds().resume(context);
     for (const TaskId task : desk_.docket.dispatched()) {
       if (const ReservationId id = desk_.docket.find(task.job)->brief().reservation;
           id != kNoReservation) {
@@ -53,7 +53,7 @@ class ReservedBinding final : public Binding {
   void ended(const Departure& task, Context& context) override {
     if (queues_.contains(task.reservation)) {
       if (task.ran) {
-        portfolio_.note_use(task.reservation, context);
+        portfolio_.deeds().note_use(task.reservation, context);
       }
       feed(task.reservation, context);
     }
@@ -87,7 +87,7 @@ class ReservedBinding final : public Binding {
     }
     Queue& queue = queues_.at(id);
     std::erase_if(queue.out, [&](TaskId task) { return desk_.docket.find(task) == nullptr; });
-    const Reservation* reservation = portfolio_.find(id);
+    const Reservation* reservation = portfolio_.deeds().find(id);
     if (reservation != nullptr && reservation->state < ReservationState::kConfirmed) {
       return;
     }

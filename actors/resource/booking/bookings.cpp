@@ -1,4 +1,5 @@
-// How a reservation is negotiated, kept and billed. Its tasks and auctions' lots are in seats.cpp.
+// How a reservation is negotiated, kept and billed. Its tasks and auctions' lots are in seats.cpp,
+// and what a restart brings back in recall.cpp.
 #include "actors/resource/booking/bookings.hpp"
 
 #include <algorithm>
@@ -22,6 +23,10 @@ Booked standing_of(const Booking& booking) {
   return {booking.key.ref, booking.revision, BookingStage::kConfirmed, booking.slot};
 }
 
+Booked proposal_of(const Booking& booking) {
+  return {booking.key.ref, booking.proposed, BookingStage::kHeld, booking.proposal};
+}
+
 }  // namespace
 
 Bookings::Bookings(Capacity& capacity, Till& till, const Rules& rules)
@@ -36,42 +41,23 @@ Bookings::Bookings(Capacity& capacity, Till& till, const Rules& rules)
   }
 }
 
-void Bookings::recall(const BookingChanged& fact) {
-  recalled_[{fact.holder, fact.booking.ref}] = fact.booking;
-}
-
-void Bookings::resume(Context& context) {
-  for (const auto& [key, booked] : std::exchange(recalled_, {})) {
-    Stock* stock = stock_of(key.ref.item);
-    if (booked.stage == BookingStage::kEnded) {
-      bills_[key] = booked;
-    } else if (stock == nullptr) {
-      context.record(BookingClosed{key.holder, key.ref});
-    } else {
-      Booking& booking = diary_.open(key, *stock);
-      booking.proposed = booked.revision;
-      booking.billed_from = context.now();
-      diary_.hold(booking, booked.slot, kNever);
-      diary_.confirm(booking);
-      cover(booking);
-    }
-    report(key, context);
-  }
-  diary_.loosen();
-}
-
 void Bookings::on(const AskAvailability& ask, Address broker, Context& context) {
-  Timeslot slot;
-  context.send(broker, opening(ask, broker.party, context.now(), slot));
+  if (!defers(ask, broker.party, context)) {
+    Timeslot slot;
+    context.send(broker, opening(ask, broker.party, context.now(), slot));
+  }
 }
 
 void Bookings::on(const Hold& hold, Address broker, Context& context) {
   const AskAvailability& ask = hold.wanted;
+  if (defers(ask, broker.party, context)) {
+    return;
+  }
   const BookingKey key{broker.party, ask.ref};
   Booking* booking = diary_.find(key);
   if (booking != nullptr && ask.revision <= booking->proposed) {
     if (booking->held() && ask.revision == booking->proposed) {
-      context.send(broker, Booked{ask.ref, ask.revision, BookingStage::kHeld, booking->proposal});
+      context.send(broker, proposal_of(*booking));
     }
     return;
   }
@@ -87,10 +73,15 @@ void Bookings::on(const Hold& hold, Address broker, Context& context) {
   }
   booking = booking != nullptr ? booking : &diary_.open(key, *stock_of(ask.ref.item));
   booking->proposed = ask.revision;
-  diary_.hold(*booking, slot,
-              lease_ > Duration{} ? context.now() + kLeasesPerHold * lease_ : kNever);
+  if (booking->confirmed()) {
+    hold_change(*booking, slot);
+    context.record(ChangeHeld{broker.party, proposal_of(*booking)});
+  } else {
+    diary_.hold(*booking, slot,
+                lease_ > Duration{} ? context.now() + kLeasesPerHold * lease_ : kNever);
+  }
   cover(*booking);
-  context.send(broker, Booked{ask.ref, ask.revision, BookingStage::kHeld, slot});
+  context.send(broker, proposal_of(*booking));
 }
 
 void Bookings::on(const Confirm& confirm, Address broker, Context& context) {
@@ -101,6 +92,7 @@ void Bookings::on(const Confirm& confirm, Address broker, Context& context) {
     report(key, context);
     return;
   }
+  in_doubt_.erase(key);
   diary_.confirm(*booking);
   cover(*booking);
   announce(*booking, context);
@@ -108,8 +100,8 @@ void Bookings::on(const Confirm& confirm, Address broker, Context& context) {
 
 void Bookings::on(const Unhold& unhold, Address broker, Context& context) {
   Booking* booking = diary_.find({broker.party, unhold.ref});
-  if (booking != nullptr && booking->held() && booking->proposed <= unhold.revision) {
-    drop_hold(*booking, context.now());
+  if (booking != nullptr && booking->held() && booking->proposed == unhold.revision) {
+    drop_hold(*booking, context);
   }
 }
 
@@ -156,7 +148,10 @@ Time Bookings::dispatch(Context& context) {
   return diary_.next_due();
 }
 
-void Bookings::repeat_bills(Context& context) {
+void Bookings::repeat_news(Context& context) {
+  for (const BookingKey& key : in_doubt_) {
+    context.send(broker_of(key.holder), proposal_of(*diary_.find(key)));
+  }
   for (auto next = bills_.begin(); next != bills_.end();) {
     const auto [key, bill] = *next++;
     if (context.now() - bill.slot.period.end > kBillsKept) {
@@ -220,6 +215,9 @@ Cause Bookings::objection(const Booking* booking, const AskAvailability& ask, Pa
   if (!capacity_.listing->punctual) {
     return Cause::kTakesNoBookings;
   }
+  if (ask.changes != (booking != nullptr && booking->confirmed())) {
+    return Cause::kUnbooked;
+  }
   if (booking == nullptr) {
     const bool over = bills_.contains({holder, ask.ref});
     return over || diary_.full_for(holder) ? Cause::kBusy : capacity_.closed_to(holder);
@@ -234,7 +232,28 @@ Cause Bookings::objection(const Booking* booking, const AskAvailability& ask, Pa
   return capacity_.closed_to(holder);
 }
 
-void Bookings::drop_hold(Booking& booking, Time now) {
+/// While a change is in doubt, whatever else is asked is answered by asking about that change.
+bool Bookings::defers(const AskAvailability& ask, Party holder, Context& context) {
+  const Booking* booking = diary_.find({holder, ask.ref});
+  if (booking == nullptr || !booking->in_doubt()) {
+    return false;
+  }
+  context.send(broker_of(holder), proposal_of(*booking));
+  return true;
+}
+
+/// Its holder may have told its user that the change is made, so this lasts while it could matter.
+void Bookings::hold_change(Booking& booking, const Timeslot& slot) {
+  diary_.hold(booking, slot, std::max(booking.slot.period.end, slot.period.end));
+  in_doubt_.insert(booking.key);
+}
+
+void Bookings::drop_hold(Booking& booking, Context& context) {
+  const Time now = context.now();
+  if (in_doubt_.erase(booking.key) > 0) {
+    const BookingStage stage = booking.lapses <= now ? BookingStage::kEnded : BookingStage::kGone;
+    context.record(ChangeHeld{booking.key.holder, {booking.key.ref, booking.proposed, stage}});
+  }
   diary_.hold(booking, {}, kNever);
   cover(booking);
   if (!booking.confirmed()) {
@@ -268,14 +287,10 @@ void Bookings::report(const BookingKey& key, Context& context) {
 
 void Bookings::attend(Booking& booking, Context& context) {
   if (booking.lapses <= context.now()) {
-    drop_hold(booking, context.now());
+    drop_hold(booking, context);
   } else if (booking.started) {
     end(booking, context);
   } else {
-    // A change that is only held cannot take the place of a slot that has begun.
-    if (booking.held() && booking.proposal.period.start != booking.slot.period.start) {
-      drop_hold(booking, context.now());
-    }
     diary_.start(booking);
     if (booking.released == kNever) {
       booking.used = !booking.tasks.empty();
@@ -295,6 +310,7 @@ void Bookings::end(Booking& booking, Context& context) {
     seats_[task] = nullptr;
   }
   till_.hold(key.holder, Money{} - booking.hold);
+  in_doubt_.erase(key);
   diary_.close(booking, context.now());
   if (bill.slot.cost_for(bill.billable) > Money{}) {
     bills_[key] = bill;

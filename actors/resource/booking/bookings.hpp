@@ -2,6 +2,8 @@
 // that run on their cores.
 #pragma once
 
+#include <set>
+
 #include "actors/resource/booking/diary.hpp"
 #include "actors/resource/till.hpp"
 
@@ -22,6 +24,8 @@ class Bookings {
   Bookings(Capacity& capacity, Till& till, const Rules& rules);
 
   void recall(const BookingChanged& fact);
+  void recall(const ChangeHeld& fact);
+  void recall(const LotTaken& fact);
   void recall(const BookingClosed& fact) { recalled_.erase({fact.holder, fact.ref}); }
   void resume(Context& context);
 
@@ -38,7 +42,7 @@ class Bookings {
 
   Seating seating(ReservationId id, const Entry& task, bool open_ended, Time now);
   /// `seating` must have allowed it.
-  void seat(ReservationId id, const Entry& task);
+  void seat(ReservationId id, const Entry& task, Context& context);
   /// The devices that a task which starts now may open: those that its reservation holds until
   /// its cores end.
   std::vector<std::string> devices_of(const ContractId& task, Time now);
@@ -57,14 +61,27 @@ class Bookings {
   /// Of cores: neither taken by a task, nor reserved now, nor owed to a lot.
   int free_cores() const;
 
-  bool has_bills() const { return !bills_.empty(); }
-  void repeat_bills(Context& context);
+  bool awaits_answers() const { return !bills_.empty() || !in_doubt_.empty(); }
+  /// Repeats the bills, and asks again about each change that is held.
+  void repeat_news(Context& context);
 
  private:
+  struct Recalled {
+    Booked booking;
+    Booked change;
+    std::optional<LotTaken> lot;
+
+    Time start() const { return (lot ? lot->award.slot : booking.slot).period.start; }
+  };
+  bool reinstate(const BookingKey& key, const Recalled& recalled, Time now);
+  void award_again(const LotTaken& lot, Context& context);
+
   Stock* stock_of(const std::string& item) const;
   Availability opening(const AskAvailability& ask, Party holder, Time now, Timeslot& slot);
   Cause objection(const Booking* booking, const AskAvailability& ask, Party holder, Time now) const;
-  void drop_hold(Booking& booking, Time now);
+  bool defers(const AskAvailability& ask, Party holder, Context& context);
+  void hold_change(Booking& booking, const Timeslot& slot);
+  void drop_hold(Booking& booking, Context& context);
   void evict_from_device(const BookingKey& key);
   void cover(Booking& booking);
   void announce(const Booking& booking, Context& context) const;
@@ -80,9 +97,10 @@ class Bookings {
   std::map<std::string, std::unique_ptr<Stock>> stocks_;
   Diary diary_;
   IdMap<ContractId, Booking*> seats_;
-  /// Of the bookings that have ended and are not settled.
+  /// Of the bookings that have ended or were withdrawn, and are not settled.
   std::map<BookingKey, Booked> bills_;
-  std::map<BookingKey, Booked> recalled_;
+  std::set<BookingKey> in_doubt_;
+  std::map<BookingKey, Recalled> recalled_;
 };
 
 }  // namespace gridmarket

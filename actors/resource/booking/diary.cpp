@@ -13,6 +13,9 @@ Time due_time(const Booking& booking) {
     return booking.lapses;
   }
   const Period& period = booking.slot.period;
+  if (booking.held() && (booking.started || booking.proposal.period.start != period.start)) {
+    return booking.lapses;
+  }
   const Time end = booking.is_lot() ? kNever : period.end;
   return std::min(booking.lapses, booking.started ? end : period.start);
 }

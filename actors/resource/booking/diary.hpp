@@ -31,6 +31,8 @@ struct Booking {
   std::uint32_t proposed = 0;
   /// An auction's lot has an auctioneer. It is for one task, and ends with it.
   Commission commission;
+  /// A lot whose task has to wait is a reservation, and goes on record once it is taken.
+  bool waits = false;
   Money hold;
   /// The time before this is not billed, since the resource was down.
   Time billed_from;
@@ -43,6 +45,8 @@ struct Booking {
 
   bool confirmed() const { return slot.units > 0; }
   bool held() const { return proposal.units > 0; }
+  /// A change is held, and its holder has yet to say which slot stands.
+  bool in_doubt() const { return confirmed() && held(); }
   bool is_lot() const { return commission.auctioneer != kNobody; }
 };
 

@@ -48,8 +48,9 @@ std::optional<Award> Bookings::hold_lot(const Lot& lot, Party auctioneer, Time n
   const bool free = listing.free_to(lot.buyer);
   const Timeslot slot{{start, end}, demand.cores, true, free ? Price{} : lot.price};
   Booking& booking = diary_.open(key, cores, {auctioneer, free ? Price{} : lot.posted});
+  booking.waits = start > from;
   diary_.hold(booking, slot, lease_ > Duration{} ? from + patience : kNever);
-  return Award{bid.id, bid.job, auctioneer, slot, start > from};
+  return Award{bid.id, bid.job, auctioneer, slot, booking.waits};
 }
 
 Seating Bookings::seating(ReservationId id, const Entry& task, bool open_ended, Time now) {
@@ -68,8 +69,7 @@ Seating Bookings::seating(ReservationId id, const Entry& task, bool open_ended, 
     seating.refusal = Cause::kOutsideReservation;
   } else if (task.promised && (open_ended ? start : start + task.span) > task.due) {
     seating.refusal = Cause::kDeadline;
-  } else if (booking->busy_units + task.cores > slot.units ||
-             (booking->held() && booking->confirmed())) {
+  } else if (booking->busy_units + task.cores > slot.units || booking->in_doubt()) {
     seating.refusal = Cause::kBusy;
   } else if (open_ended && task.due != kNever) {
     seating.room = std::clamp(task.due - start, Duration{1}, seating.room);
@@ -80,10 +80,15 @@ Seating Bookings::seating(ReservationId id, const Entry& task, bool open_ended, 
   return seating;
 }
 
-void Bookings::seat(ReservationId id, const Entry& task) {
+void Bookings::seat(ReservationId id, const Entry& task, Context& context) {
   Booking& booking = *diary_.find({task.contract.buyer, {id}});
   if (booking.is_lot()) {
     diary_.confirm(booking);
+  }
+  if (booking.waits) {
+    const auto [auctioneer, posted] = booking.commission;
+    const Award award{id, task.contract.attempt.task.job, auctioneer, booking.slot, true};
+    context.journal(LotTaken{task.contract.buyer, award, posted});
   }
   booking.tasks.push_back(task.contract);
   booking.busy_units += task.cores;
@@ -141,6 +146,9 @@ bool Bookings::unseat(const ContractId& contract, int cores, Context& context) {
   }
   booking->busy_units -= cores;
   booking->tasks.erase(std::ranges::find(booking->tasks, contract));
+  if (booking->waits) {
+    context.journal(BookingClosed{booking->key.holder, booking->key.ref});
+  }
   if (booking->is_lot()) {
     diary_.close(*booking, context.now());
   } else if (booking->released != kNever && booking->tasks.empty()) {

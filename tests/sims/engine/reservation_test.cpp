@@ -5,6 +5,7 @@
 
 #include "sims/scenario/load.hpp"
 #include "support/refusal.hpp"
+#include "support/scratch.hpp"
 #include "support/sketch.hpp"
 
 namespace gridmarket::testing {
@@ -230,6 +231,56 @@ TEST_CASE("with lost messages and crashes, bookings and auctions end with nothin
     }
     CHECK_NOTHROW(sims::simulate(scenario_of(toml), {}));
   }
+}
+
+TEST_CASE("a change across two sellers applies to both or to neither, whenever one of them fails") {
+  int changed = 0;
+  for (int tenths = 0; tenths < 10; ++tenths) {
+    CAPTURE(tenths);
+    const auto results = sims::simulate(scenario_of(fmt::format(R"(
+      latency = 0.1
+      check = true
+      resource = [{{ name = "a" }}, {{ name = "b" }}]
+      user = [{{ name = "ann" }}]
+      workload = {{ tasks_per_user = 1, load = 1, length = 1 }}
+      faults.crash = [{{ who = "b", at = 50.{}5, for = 100 }}]
+      [[reservation]]
+      user = "ann"
+      start = 100
+      length = 10
+      cores = 2
+      change = {{ submit = 50, start = 300, length = 20 }}
+    )", tenths)), {});
+    const Reservation& reservation = results.reservations.at(0);
+    if (reservation.refusal.cause == Cause::kNone) {
+      ++changed;
+      for (const ReservedPart& part : reservation.parts) {
+        CHECK(part.slot.period == Period{at(300), at(320)});
+        CHECK(part.cost == part.slot.cost());
+      }
+    } else {
+      CHECK(period_of(reservation) == Period{at(100), at(110)});
+    }
+  }
+  // The hold reaches b three crossings after the order.
+  CHECK(changed == 7);
+}
+
+TEST_CASE("an auction's reservation keeps its place and price over its seller's restart") {
+  const Scratch scratch;
+  const auto log = scratch.write("jobs.csv", "user,submit,length,bid\n"
+                                             "first,0,100,2\nsecond,5,100,2\nrich,21,100,9\n");
+  const auto results = sims::simulate(scenario_of(fmt::format(R"(
+    latency = 0.1
+    check = true
+    market = {{ preset = "metabroker" }}
+    resource = [{{ name = "a" }}]
+    workload = {{ trace = "{}" }}
+    faults.crash = [{{ who = "a", at = 20, for = 1 }}]
+  )", log.string())), {});
+  CHECK(results.tasks[1].attempts == 2);
+  CHECK(results.tasks[1].period.start < at(22));
+  CHECK(results.tasks[1].reservation != kNoReservation);
 }
 
 TEST_CASE("a scenario's reservation takes the tasks that it lists, and bad ones are refused") {

@@ -11,7 +11,7 @@
 namespace gridmarket::testing {
 namespace {
 
-constexpr std::size_t kExploredSeeds = 1000;
+constexpr std::size_t kExploredSeeds = 4000;
 
 std::string files_of(const sims::Scenario& scenario, sims::Engine engine) {
   const sims::Results results =
@@ -37,6 +37,7 @@ TEST_CASE("every promise holds on random grids under random faults") {
   }
   // The promises would also hold if nothing ran, or nothing went wrong.
   CHECK(explored.completed_tasks > explored.tasks / 3);
+  CHECK(explored.granted_reservations > kExploredSeeds / 4);
   CHECK(explored.harm.lost_attempts > kExploredSeeds / 4);
 }
 

@@ -184,6 +184,14 @@ TEST_CASE("planted: forgetting the members at a restart") {
   check_caught<ForgetsAtRestart<PeerChanged>>(RoleKind::kInformationServer, "as unmatched");
 }
 
+TEST_CASE("planted: forgetting a reservation at a restart") {
+  check_caught<ForgetsAtRestart<BookingChanged>>(RoleKind::kResource, "a promise is broken");
+}
+
+TEST_CASE("planted: forgetting a promised change at a restart") {
+  check_caught<ForgetsAtRestart<ChangeHeld>>(RoleKind::kResource, "its seller dropped");
+}
+
 TEST_CASE("planted: never renewing a lease") {
   check_caught<NeverSends<Renew>>(RoleKind::kResource, "a promise is broken");
 }
