@@ -15,6 +15,11 @@ include(cmake/Embed.cmake)
 include(cmake/Layers.cmake)
 include(cmake/Libarchive.cmake)
 
+if(GRIDMARKET_FUZZER)
+  include(tests/fuzz/fuzzer.cmake)
+  return()
+endif()
+
 add_subdirectory(market)
 add_subdirectory(formats)
 add_subdirectory(protocols)

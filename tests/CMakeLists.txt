@@ -44,6 +44,7 @@ gridmarket_tests(grid grid_support)
 add_dependencies(grid_tests gridmarket)
 gridmarket_tests(soak grid_support SQLiteCpp)
 add_dependencies(soak_tests gridmarket)
+gridmarket_tests(fuzz gridmarket::nodes gridmarket::sims)
 
 add_subdirectory(install)
 foreach(check pages examples)

@@ -1,0 +1,46 @@
+// libFuzzer's way into the target that FUZZ_TARGET names. Its seeds go into the folder FUZZ_CORPUS.
+#include <algorithm>
+#include <csignal>
+#include <cstdint>
+#include <cstdlib>
+#include <filesystem>
+#include <fstream>
+
+#include "fuzz/target.hpp"
+
+namespace gridmarket::testing {
+namespace {
+
+std::string fuzzer_setting(const char* name) {
+  const char* value = std::getenv(name);
+  insist(value != nullptr, "FUZZ_TARGET and FUZZ_CORPUS are set, as scripts/fuzz sets them");
+  return value;
+}
+
+FuzzTarget named_target() {
+  const auto targets = fuzz_targets();
+  const auto* named = std::ranges::find(targets, fuzzer_setting("FUZZ_TARGET"), &FuzzTarget::name);
+  insist(named != targets.end(), "FUZZ_TARGET names a target");
+  return *named;
+}
+
+}  // namespace
+
+extern "C" int LLVMFuzzerInitialize(int* /*argc*/, char*** /*argv*/) {
+  const std::filesystem::path corpus = fuzzer_setting("FUZZ_CORPUS");
+  int number = 0;
+  for (const std::string& seed : named_target().seeds()) {
+    std::ofstream(corpus / ("seed-" + std::to_string(++number)), std::ios::binary) << seed;
+  }
+  // libFuzzer's own limit is on wall time. At the limit on CPU time, this asks it to finish.
+  std::signal(SIGXCPU, [](int /*signal*/) { std::raise(SIGUSR1); });
+  return 0;
+}
+
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* bytes, std::size_t size) {
+  static const FuzzTarget target = named_target();
+  target.accepts({reinterpret_cast<const char*>(bytes), size});
+  return 0;
+}
+
+}  // namespace gridmarket::testing
