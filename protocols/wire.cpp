@@ -1,5 +1,6 @@
 #include "protocols/wire.hpp"
 
+#include "market/input_error.hpp"
 #include "protocols/range_check.hpp"
 
 namespace gridmarket {
@@ -22,7 +23,12 @@ void read_content(WireReader& reader, Message& message) {
 template <class... Contents>
 void read_message(WireReader& reader, std::variant<Contents...>& message) {
   static constexpr std::array kReaders{&read_content<Contents>...};
-  kReaders[reader.number(kReaders.size() - 1)](reader, message);
+  try {
+    kReaders[reader.number(kReaders.size() - 1)](reader, message);
+  } catch (const InputError&) {
+    // The parser's own words would repeat the peer's text in our log.
+    throw MalformedBytes("a requirement or an attribute does not parse");
+  }
 }
 
 RoleKind read_role(WireReader& reader) {

@@ -21,6 +21,12 @@ target_link_libraries(grid_support PUBLIC test_support gridmarket::nodes
   PRIVATE LibArchive::LibArchive spdlog::spdlog_header_only)
 target_compile_options(grid_support PRIVATE -O0)
 
+if(CMAKE_BUILD_TYPE STREQUAL Debug AND CMAKE_CXX_FLAGS_DEBUG MATCHES -fsanitize)
+  set(sanitized ${CMAKE_CURRENT_SOURCE_DIR}/sanitized)
+  add_test(NAME engine.actors COMMAND ${sanitized} $<TARGET_FILE:gridmarket>
+           sim ${PROJECT_SOURCE_DIR}/examples/faults.toml --engine actors)
+endif()
+
 # gridmarket_tests(FOLDER LIBRARY...) makes one program, FOLDER_tests, of a folder's tests.
 function(gridmarket_tests folder)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
@@ -28,7 +34,7 @@ function(gridmarket_tests folder)
   target_link_libraries(${folder}_tests PRIVATE test_support ${ARGN})
   # The product is optimised; optimising its tests would only slow the build.
   target_compile_options(${folder}_tests PRIVATE -O0)
-  add_test(NAME ${folder} COMMAND ${folder}_tests)
+  add_test(NAME ${folder} COMMAND ${sanitized} $<TARGET_FILE:${folder}_tests>)
   set_tests_properties(${folder} PROPERTIES TIMEOUT 900)
 endfunction()
 
@@ -48,5 +54,6 @@ gridmarket_tests(fuzz gridmarket::nodes gridmarket::sims)
 
 add_subdirectory(install)
 foreach(check pages examples)
-  add_test(NAME docs.${check} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/docs/${check} $<TARGET_FILE:gridmarket>)
+  add_test(NAME docs.${check}
+           COMMAND ${sanitized} ${CMAKE_CURRENT_SOURCE_DIR}/docs/${check} $<TARGET_FILE:gridmarket>)
 endforeach()

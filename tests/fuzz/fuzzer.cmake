@@ -19,4 +19,6 @@ foreach(source ${sources})
   set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${layer})
 endforeach()
 target_include_directories(fuzzer PRIVATE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/tests)
+# Clang 19 finds a deprecated call inside GCC 12's own std::stable_sort.
+target_compile_options(fuzzer PRIVATE -Wno-deprecated-declarations)
 target_link_libraries(fuzzer PRIVATE fmt archive crypto csv z)

@@ -8,7 +8,7 @@ foreach(check
     systemd_accepts_the_unit
     the_package_names_what_it_needs)
   add_test(NAME install.${check}
-           COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/installed ${PROJECT_BINARY_DIR} ${check})
+           COMMAND ${sanitized} ${CMAKE_CURRENT_SOURCE_DIR}/installed ${PROJECT_BINARY_DIR} ${check})
   set_tests_properties(install.${check} PROPERTIES
     TIMEOUT 900 ENVIRONMENT "CXX=${CMAKE_CXX_COMPILER};CXXFLAGS=${CMAKE_CXX_FLAGS_${type}}")
 endforeach()
