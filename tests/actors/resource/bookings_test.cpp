@@ -68,9 +68,9 @@ TEST_CASE("a confirmed booking outlasts a restart, a stale Unhold and another me
 }
 
 TEST_CASE("a change holds the old slot and the new, over a restart, until its holder picks one") {
-  Script seller = seller_with_booking();
-  seller.tell(kHolder, change_of(2, 120s, 50s));
-  seller = seller_of(1, seller.facts);
+  Script before = seller_with_booking();
+  before.tell(kHolder, change_of(2, 120s, 50s));
+  Script seller = seller_of(1, before.facts);
   seller.wait(60s);
   CHECK(seller.take<Booked>().back().stage == BookingStage::kHeld);
   CHECK(delay_for_rival(seller, 100s) == 70s);
@@ -82,8 +82,9 @@ TEST_CASE("a change holds the old slot and the new, over a restart, until its ho
   SUBCASE("the old") {
     seller.tell(kHolder, Unhold{kBooking, 2});
     CHECK(delay_for_rival(seller, 100s) == 50s);
-    seller = seller_of(1, seller.facts);
-    CHECK(delay_for_rival(seller, 100s) == 50s);
+    std::ranges::copy(seller.facts, std::back_inserter(before.facts));
+    Script after = seller_of(1, before.facts);
+    CHECK(delay_for_rival(after, 100s) == 50s);
   }
 }
 
