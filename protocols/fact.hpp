@@ -153,9 +153,9 @@ struct Left {
 };
 
 /// Stored under its place in this list: add new facts at the end.
-using Fact =
-    std::variant<Submitted, JobWaits, TaskChanged, JobEnded, Payable, ContractOpened, ContractEnded,
-                 ContractClosed, Receivable, Paid, Priced, Left, PeerChanged, Reported, Decided,
-                 BookingChanged, BookingClosed, ReservationChanged, ReservationForgotten, ChangeHeld, LotTaken>;
+using Fact = std::variant<Submitted, JobWaits, TaskChanged, JobEnded, Payable, ContractOpened,
+                          ContractEnded, ContractClosed, Receivable, Paid, Priced, Left,
+                          PeerChanged, Reported, Decided, BookingChanged, BookingClosed,
+                          ReservationChanged, ReservationForgotten, ChangeHeld, LotTaken>;
 
 }  // namespace gridmarket

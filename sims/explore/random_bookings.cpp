@@ -28,8 +28,8 @@ class RandomBookings {
  private:
   void write_reservation() {
     dice_.open("[[reservation]]");
-    const auto user = static_cast<std::uint32_t>(
-        dice_.between(0, static_cast<int>(scenario_.users.size()) - 1));
+    const auto user =
+        static_cast<std::uint32_t>(dice_.between(0, static_cast<int>(scenario_.users.size()) - 1));
     dice_.set_name("user", scenario_.users[user].name);
     const int submit = dice_.one_in(2) ? 0 : dice_.between(0, kBookingSeconds);
     dice_.set("submit", submit);

@@ -3,8 +3,8 @@
 namespace gridmarket::sims {
 namespace {
 
-/// Walks named fields, and does not follow pointers. Every overload is const: one that was not would
-/// win over the better match.
+/// Walks named fields, and does not follow pointers. Every overload is const: one that was not
+/// would win over the better match.
 struct TimeShift {
   Duration shift;
 

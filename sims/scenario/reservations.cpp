@@ -37,7 +37,8 @@ Party resource_named(const Scenario& scenario, const std::string& name) {
 
 void read_change(formats::Table& table, ReservationSpec& spec) {
   Time submit;
-  ChangeReservation change{.id = spec.request.id, .ticket = spec.changes.size() + 1, .bid = spec.request.bid};
+  ChangeReservation change{
+      .id = spec.request.id, .ticket = spec.changes.size() + 1, .bid = spec.request.bid};
   table.require("submit", submit);
   table.find("start", change.start, formats::kPositive);
   table.find("length", change.length, formats::kPositive);

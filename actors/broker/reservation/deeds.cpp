@@ -66,8 +66,8 @@ void Deeds::record(const Reservation& reservation, Context& context) {
   }
 }
 
-void Deeds::answer(Reservation& reservation, std::uint64_t ticket, Reason refusal,
-                       Time earliest, Context& context) {
+void Deeds::answer(Reservation& reservation, std::uint64_t ticket, Reason refusal, Time earliest,
+                   Context& context) {
   if (reservation.state < ReservationState::kConfirmed && refusal.cause != Cause::kNone) {
     close(reservation, ReservationState::kRefused, context);
   } else if (reservation.open()) {
@@ -139,7 +139,7 @@ void Deeds::chase(Context& context) {
 }
 
 void Deeds::update(Reservation& reservation, ReservedPart& part, const Booked& booked,
-                       Context& context) {
+                   Context& context) {
   const bool stands = booked.stage == BookingStage::kConfirmed;
   if (reservation.state < ReservationState::kConfirmed && booked.stage != BookingStage::kEnded) {
     return;
@@ -160,7 +160,7 @@ void Deeds::update(Reservation& reservation, ReservedPart& part, const Booked& b
 }
 
 void Deeds::pay(Reservation& reservation, ReservedPart& part, const Booked& bill,
-                    Context& context) {
+                Context& context) {
   // The seller's clock and its hearing of a release may lag a little.
   const Period& period = part.slot.period;
   const bool released = reservation.state == ReservationState::kReleased;

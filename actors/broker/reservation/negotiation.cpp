@@ -150,8 +150,12 @@ void Negotiation::send(const Candidate& candidate, Context& context) const {
   }
   const Address seller = resource_of(candidate.seller);
   const auto start = start_ == Time{} ? std::nullopt : std::optional(start_);
-  AskAvailability ask{
-      {request_.id, candidate.item}, revision_, candidate.units, start, request_.length, request_.changes};
+  AskAvailability ask{{request_.id, candidate.item},
+                      revision_,
+                      candidate.units,
+                      start,
+                      request_.length,
+                      request_.changes};
   if (phase_ == Phase::kAsking) {
     context.send(seller, std::move(ask));
   } else if (phase_ == Phase::kHolding) {

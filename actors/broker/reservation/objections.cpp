@@ -34,8 +34,8 @@ Reason unchangeable(const Reservation& reservation, std::optional<int> units) {
 }
 
 /// A bid must be covered as it stands, although the posted price is what is paid.
-Reason unaffordable(const Reservation& reservation,
-                               const Negotiation& negotiation, const Purse& purse) {
+Reason unaffordable(const Reservation& reservation, const Negotiation& negotiation,
+                    const Purse& purse) {
   std::map<Party, Money> more;
   Money total;
   for (ReservedPart& part : negotiation.parts()) {

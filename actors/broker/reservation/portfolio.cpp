@@ -47,7 +47,8 @@ void Portfolio::on(const ChangeReservation& change, Address /*host*/, Context& c
                              .start = change.start.value_or(period.start),
                              .length = change.length.value_or(period.length()),
                              .bid = change.bid,
-                             .changes = true, .keeps_start = !change.start};
+                             .changes = true,
+                             .keeps_start = !change.start};
   std::vector<Supply> supplies;
   for (const ReservedPart& part : reservation->parts) {
     const int units = change.units.value_or(part.slot.units);
@@ -154,8 +155,8 @@ void Portfolio::follow(ReservationId id, Context& context) {
   }
   if (negotiation.phase() == Phase::kGranted || negotiation.phase() == Phase::kRefused) {
     const auto over = negotiations_.extract(id);
-    deeds_.answer(reservation, negotiation.request().ticket, negotiation.refusal(), negotiation.earliest(),
-           context);
+    deeds_.answer(reservation, negotiation.request().ticket, negotiation.refusal(),
+                  negotiation.earliest(), context);
   }
 }
 

@@ -32,8 +32,8 @@ Attributes attributes_in(std::istream& lines) {
 /// Roles ask one resource at a time, and the matchmaker asks a table. The two must agree.
 void check_evaluation(const Requirement& requirement, const Attributes& given) {
   static const Attributes bare;
-  static const Attributes workstation = described(
-      {{"memory", "8GB"}, {"os", "Linux"}, {"clock", "1.1GHz"}, {"voltage", "0.3-30kV"}});
+  static const Attributes workstation =
+      described({{"memory", "8GB"}, {"os", "Linux"}, {"clock", "1.1GHz"}, {"voltage", "0.3-30kV"}});
   const AttributeTable table(std::vector{&given, &bare, &workstation});
   const ResourceMask meeting = table.meeting_all(requirement.clauses());
   const Requirement again = Requirement::parse(requirement.text());
@@ -64,8 +64,8 @@ std::vector<std::string> requirement_seeds() {
       "RAM>=8000 MB AND Clock=1100MHz && name == 1\nname=1\ncpu_speed=2GHz",
       "not (vendor != 'amd athlon' or !disk < 1TiB) || site = \"x y\"\nvendor=AMD\ndisk=2TB",
       "voltage == 1..10kV and voltage > 300V\nvoltage=1V-2MV",
-      "cpu_load <= 50% and time < 1:30:00 and link >= 1.5e3Mb/s\ncpu_load=0.2\ntime=2h\nlink=1Gbps",
-      "cores > -1 and size == 5 nm\ncpus=4\nsize=1..9 nm",
+      "cpu_load <= 50% and time < 90min and link >= 1.5e3Mb/s\ncpu_load=0.2\ntime=2h\nlink=1Gbps",
+      "cores > 1 and tilt > -1 and size == 5 nm\ncpus=4\nsize=1..9 nm",
       "max memory weight 2, min cpu_load and os == linux or os == aix weight 0.5",
   };
 }

@@ -250,7 +250,9 @@ TEST_CASE("a change across two sellers applies to both or to neither, whenever o
       length = 10
       cores = 2
       change = {{ submit = 50, start = 300, length = 20 }}
-    )", tenths)), {});
+    )",
+                                                                tenths)),
+                                        {});
     const Reservation& reservation = results.reservations.at(0);
     if (reservation.refusal.cause == Cause::kNone) {
       ++changed;
@@ -268,8 +270,9 @@ TEST_CASE("a change across two sellers applies to both or to neither, whenever o
 
 TEST_CASE("an auction's reservation keeps its place and price over its seller's restart") {
   const Scratch scratch;
-  const auto log = scratch.write("jobs.csv", "user,submit,length,bid\n"
-                                             "first,0,100,2\nsecond,5,100,2\nrich,21,100,9\n");
+  const auto log = scratch.write("jobs.csv",
+                                 "user,submit,length,bid\n"
+                                 "first,0,100,2\nsecond,5,100,2\nrich,21,100,9\n");
   const auto results = sims::simulate(scenario_of(fmt::format(R"(
     latency = 0.1
     check = true
@@ -277,7 +280,9 @@ TEST_CASE("an auction's reservation keeps its place and price over its seller's 
     resource = [{{ name = "a" }}]
     workload = {{ trace = "{}" }}
     faults.crash = [{{ who = "a", at = 20, for = 1 }}]
-  )", log.string())), {});
+  )",
+                                                              log.string())),
+                                      {});
   CHECK(results.tasks[1].attempts == 2);
   CHECK(results.tasks[1].period.start < at(22));
   CHECK(results.tasks[1].reservation != kNoReservation);
