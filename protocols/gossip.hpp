@@ -25,6 +25,19 @@ struct Rumour {
   GRIDMARKET_FIELDS(listing, state)
 };
 
+/// A rumour in short, for those who have the listing. Either it finds that version suspect or gone,
+/// or it finds the member alive, under the next version of the same listing.
+struct Amendment {
+  Party party = kNobody;
+  std::uint64_t version = 0;
+  PeerState state = PeerState::kAlive;
+  /// Of the next version.
+  std::string signature;
+  /// Never on the wire. In a simulation it saves every hearer its own copy of the next version.
+  std::shared_ptr<const Listing> renewed;
+  GRIDMARKET_FIELDS(party, version, state, signature)
+};
+
 /// Unsigned, and binding on nobody.
 struct PriceHint {
   Party party = kNobody;
@@ -52,15 +65,20 @@ struct Gossip {
   std::uint64_t digest = 0;
   std::vector<Rumour> rumours;
   std::vector<PriceHint> hints;
-  GRIDMARKET_FIELDS(kind, digest, rumours, hints)
+  std::vector<Amendment> amendments;
+  GRIDMARKET_FIELDS(kind, digest, rumours, hints, amendments)
 };
 
 /// Asks for the parts of the receiver's roll whose digests differ from these.
 struct Survey {
-  std::vector<std::uint64_t> digests;
+  std::vector<std::uint32_t> digests;
+  /// The part, and the part of that part, that the digests divide. Empty is the whole roll.
+  std::vector<std::uint8_t> within;
   /// A server that has just started gets them all, and others a bounded share.
   bool joining = false;
-  GRIDMARKET_FIELDS(digests, joining)
+  /// No news reaches the sender but this way, so it gets its share whatever that costs.
+  bool stranded = false;
+  GRIDMARKET_FIELDS(digests, within, joining, stranded)
 };
 
 // To a party's own server.

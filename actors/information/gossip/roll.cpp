@@ -6,6 +6,8 @@ namespace gridmarket {
 namespace {
 
 constexpr Party kPastAllParties{std::uint64_t{1} << kPartyBits};
+constexpr int kPartBits = 6;
+constexpr std::size_t kRollParts = 1 << kPartBits;
 
 /// Strangers and the banned count for nothing, so that rolls agree whichever a party is.
 std::uint64_t fingerprint(Party party, const Rumour& rumour) {
@@ -16,16 +18,34 @@ std::uint64_t fingerprint(Party party, const Rumour& rumour) {
   return IdHash::mix(IdHash::mix(version + static_cast<std::uint64_t>(rumour.state)));
 }
 
+bool lies_within(Party party, const RollPart& part) {
+  for (std::size_t depth = 0; depth < part.size(); ++depth) {
+    if (part_of(party, depth) != part[depth]) {
+      return false;
+    }
+  }
+  return true;
+}
+
 }  // namespace
+
+std::uint8_t part_of(Party party, std::size_t depth) {
+  return (IdHash{}(party) >> (kPartBits * depth)) % kRollParts;
+}
 
 Roll::Roll(std::shared_ptr<const Directory> founders)
     : founders_(founders ? std::move(founders) : std::make_shared<const Directory>()),
-      size_(founders_->present().size()) {}
+      size_(founders_->present().size()),
+      parts_(kRollParts) {}
 
 Rumour Roll::find(Party party) const {
   if (const auto change = changes_.find(party); change != changes_.end()) {
     return change->second;
   }
+  return as_founded(party);
+}
+
+Rumour Roll::as_founded(Party party) const {
   if (const Listing* founder = founders_->find(party)) {
     return {{founders_, founder}, PeerState::kAlive};
   }
@@ -45,7 +65,7 @@ void Roll::replace(Party party, const Rumour& rumour) {
   size_ += rumour.listing ? 1 : 0;
   size_ -= old.listing ? 1 : 0;
   const std::uint64_t change = fingerprint(party, old) ^ fingerprint(party, rumour);
-  parts_[IdHash{}(party) % kParts] ^= change;
+  parts_[part_of(party, 0)] ^= static_cast<std::uint32_t>(change);
   digest_ ^= change;
   changes_[party] = rumour;
 }
@@ -131,11 +151,29 @@ Party Roll::gone_after(Party party) const {
   return kNobody;
 }
 
-std::vector<Rumour> Roll::differences(const std::vector<std::uint64_t>& theirs) const {
+std::vector<std::uint32_t> Roll::part_digests(const RollPart& within) const {
+  if (within.empty()) {
+    return parts_;
+  }
+  std::vector<std::uint32_t> digests(kRollParts);
+  for (const auto& [party, rumour] : changes_) {
+    if (lies_within(party, within)) {
+      digests[part_of(party, within.size())] ^= static_cast<std::uint32_t>(
+          fingerprint(party, as_founded(party)) ^ fingerprint(party, rumour));
+    }
+  }
+  return digests;
+}
+
+std::vector<Rumour> Roll::differences(const Survey& survey) const {
+  if (survey.digests.size() != kRollParts || survey.within.size() > kDeepestRollPart) {
+    return {};
+  }
+  const std::vector<std::uint32_t> ours = part_digests(survey.within);
   std::vector<Rumour> rumours;
   for (const auto& [party, rumour] : changes_) {
-    const std::size_t part = IdHash{}(party) % kParts;
-    if (rumour.listing && part < theirs.size() && theirs[part] != parts_[part]) {
+    const std::size_t part = part_of(party, survey.within.size());
+    if (rumour.listing && survey.digests[part] != ours[part] && lies_within(party, survey.within)) {
       rumours.push_back(rumour);
     }
   }

@@ -1,7 +1,6 @@
 // One server's view of every member, as a ring in the order of their parties.
 #pragma once
 
-#include <array>
 #include <map>
 #include <vector>
 
@@ -9,6 +8,14 @@
 #include "protocols/gossip.hpp"
 
 namespace gridmarket {
+
+/// A roll has 64 parts, and so has each part. This lists the turns from the whole to one of them.
+using RollPart = std::vector<std::uint8_t>;
+
+inline constexpr std::size_t kDeepestRollPart = 3;
+
+/// Which part of a part, `depth` turns from the whole, a member is in.
+std::uint8_t part_of(Party party, std::size_t depth);
 
 class Roll {
  public:
@@ -37,15 +44,14 @@ class Roll {
 
   /// Equal rolls have equal digests.
   std::uint64_t digest() const { return digest_; }
-  std::vector<std::uint64_t> part_digests() const { return {parts_.begin(), parts_.end()}; }
-  /// All that has changed since the founding, in the parts whose digests differ from `theirs`.
-  std::vector<Rumour> differences(const std::vector<std::uint64_t>& theirs) const;
+  std::vector<std::uint32_t> part_digests(const RollPart& within) const;
+  /// All that has changed since the founding, in the parts whose digests differ from the survey's.
+  std::vector<Rumour> differences(const Survey& survey) const;
 
   std::shared_ptr<const Directory> directory() const;
 
  private:
-  static constexpr std::size_t kParts = 64;
-
+  Rumour as_founded(Party party) const;
   /// The nearest member in any state, without going round; kNobody if there is none.
   Party above(Party party) const;
   Party below(Party party) const;
@@ -54,7 +60,7 @@ class Roll {
   std::shared_ptr<const Directory> founders_;
   std::map<Party, Rumour> changes_;
   std::size_t size_;
-  std::array<std::uint64_t, kParts> parts_{};
+  std::vector<std::uint32_t> parts_;
   std::uint64_t digest_ = 0;
 };
 

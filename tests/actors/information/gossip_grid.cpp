@@ -2,13 +2,18 @@
 
 #include <algorithm>
 
+#include "actors/information/gossip/allowance.hpp"
+#include "protocols/wire.hpp"
 #include "support/listed.hpp"
 
 namespace gridmarket::testing {
 namespace {
 
+/// As long as a real signature.
 std::string seal_of(const Listing& listing) {
-  return std::to_string(listing.version) + "/" + std::to_string(listing.cores);
+  std::string seal = std::to_string(listing.version) + "/" + std::to_string(listing.cores);
+  seal.resize(64);
+  return seal;
 }
 
 }  // namespace
@@ -45,15 +50,24 @@ void GossipGrid::Node::take(const Envelope& envelope) {
 
 PeerState GossipGrid::Node::state_of(Party peer) const {
   const auto known = peers.find(peer);
-  return known == peers.end() ? PeerState::kBanned : known->second.state;
+  if (known == peers.end()) {
+    return grid_.founded_ ? PeerState::kAlive : PeerState::kBanned;
+  }
+  return known->second.state;
 }
 
 void GossipGrid::Node::forward(Address to, Message&& message) {
   Time arrival = now_;
   if (to.party != party) {
+    std::string bytes;
+    append_envelope(bytes, {information_server_of(party), to, message});
     ++grid_.messages;
+    grid_.bytes += bytes.size() + kBytesAroundMessage;
     if (const auto* gossip = std::get_if<Gossip>(&message)) {
-      grid_.rumours += gossip->rumours.size();
+      grid_.rumours += gossip->rumours.size() + gossip->amendments.size();
+    }
+    if (!grid_.founded_) {
+      message = read_envelopes(bytes, party, to.party, {}).front().message;
     }
     const bool cut =
         grid_.passes && !grid_.passes(grid_.indices_.at(party), grid_.indices_.at(to.party));
@@ -103,9 +117,13 @@ void GossipGrid::join(std::size_t count) {
 }
 
 void GossipGrid::found(std::size_t count) {
+  founded_ = true;
   Listings listings;
   for (std::size_t number = 1; number <= count; ++number) {
-    listings.push_back(add(Party{number}).listing);
+    Node& node = add(Party{number});
+    Listing sealed = *node.listing;
+    node.sign(sealed);
+    node.listing = listings.emplace_back(std::make_shared<const Listing>(std::move(sealed)));
   }
   const auto founders = std::make_shared<const Directory>(std::move(listings), Listings{});
   for (const auto& node : nodes_) {
@@ -127,6 +145,21 @@ void GossipGrid::run(Duration duration) {
     }
   }
   now_ = end;
+}
+
+GossipGrid::Traffic GossipGrid::churn(double share, std::size_t periods) {
+  constexpr std::size_t kStepsPerPeriod = 10;
+  const auto count = static_cast<double>(nodes_.size());
+  messages = bytes = 0;
+  for (std::size_t step = 0; step < periods * kStepsPerPeriod; ++step) {
+    for (freezes_due_ += share * count / kStepsPerPeriod; freezes_due_ >= 1; --freezes_due_) {
+      Time& thaw = nodes_[random_below(random_, nodes_.size())]->frozen_until;
+      thaw = std::max(thaw, now_ + 12s);
+    }
+    run(Duration{1s} / kStepsPerPeriod);
+  }
+  const double each = count * static_cast<double>(periods);
+  return {static_cast<double>(messages) / each, static_cast<double>(bytes) / each};
 }
 
 std::size_t GossipGrid::holding(std::size_t index, PeerState state) const {

@@ -55,11 +55,20 @@ class GossipGrid {
 
   explicit GossipGrid(std::uint64_t seed = 1) : random_(random_stream(seed, 0)) {}
 
-  /// Adds nodes with random IDs, as real ones have, that know only the first node.
+  /// Adds nodes with random IDs, as real ones have, that know only the first node and talk in
+  /// bytes.
   void join(std::size_t count);
   /// Starts nodes numbered from 1 that share a founding roll, as simulated ones do.
   void found(std::size_t count);
   void run(Duration duration);
+
+  /// What a node sends in a period.
+  struct Traffic {
+    double messages = 0;
+    double bytes = 0;
+  };
+  /// Runs while that share of the nodes freeze in each period, each for 12.
+  Traffic churn(double share, std::size_t periods);
 
   Node& operator[](std::size_t index) { return *nodes_[index]; }
   Time now() const { return now_; }
@@ -71,6 +80,7 @@ class GossipGrid {
   /// Whether a message gets from one node to another, by their indices.
   std::function<bool(std::size_t, std::size_t)> passes;
   std::size_t messages = 0;
+  std::size_t bytes = 0;
   std::size_t rumours = 0;
   std::size_t facts = 0;
   /// The facts that said that someone is gone.
@@ -81,6 +91,8 @@ class GossipGrid {
 
   Random random_;
   Time now_;
+  bool founded_ = false;
+  double freezes_due_ = 0;
   std::vector<std::unique_ptr<Node>> nodes_;
   IdMap<Party, std::size_t> indices_;
   std::multimap<Time, Envelope> events_;

@@ -200,22 +200,65 @@ TEST_CASE("after any spell of loss and freezing, all agree on who lives") {
   }));
 }
 
-TEST_CASE("messages per node under churn grow no faster than the logarithm of the grid") {
-  // Each second, one node in 64 changes its listing.
-  const auto per_node = [](std::size_t count) {
+TEST_CASE_FIXTURE(TwentyNodes, "an amendment with another's signature brings nobody back") {
+  grid[2].frozen_until = kNever;
+  grid.run(15s);
+  const Amendment forged{grid[2].party, grid[9].peers.at(grid[2].party).listing->version,
+                         PeerState::kAlive, grid[9].peers.at(grid[1].party).listing->signature};
+  grid[9].take({information_server_of(grid[1].party),
+                {},
+                Gossip{.kind = Gossip::Kind::kNews, .amendments = {forged}}});
+  CHECK(grid[9].state_of(grid[2].party) == PeerState::kGone);
+}
+
+TEST_CASE("under heavy churn, a node's traffic grows no faster than the logarithm of the grid") {
+  const auto traffic = [](std::size_t count) {
     GossipGrid grid;
     grid.found(count);
-    for (std::size_t step = 0; step < 100; ++step) {
-      for (std::size_t i = step * count / 1280; i < (step + 1) * count / 1280; ++i) {
-        grid[i * 7].tell(RoleKind::kResource, Register{listed(grid[i * 7].party, 2)});
-      }
-      grid.run(50ms);
-    }
-    return static_cast<double>(grid.messages) / static_cast<double>(count) / 5;
+    grid.churn(0.02, 30);
+    return grid.churn(0.02, 10);
   };
-  // Two spreads a round to the fingers and two more, and eight probes, answers and repairs.
-  CHECK(per_node(64) <= 2 * (6 + 2) + 8);
-  CHECK(per_node(512) <= 2 * (9 + 2) + 8);
+  const auto small = traffic(64);
+  const auto large = traffic(512);
+  CHECK(large.messages <= small.messages * 9 / 6);
+  CHECK(large.bytes <= small.bytes * 9 / 6);
+}
+
+TEST_CASE("after more churn than news can follow, a partner sees a death within 15 s") {
+  GossipGrid grid;
+  grid.found(256);
+  grid.churn(0.02, 30);
+  grid[100].frozen_until = {};
+  grid[100].tell(RoleKind::kBroker, Partner{grid[7].party});
+  grid[7].frozen_until = kNever;
+  grid.run(15s);
+  CHECK(grid[100].state_of(grid[7].party) == PeerState::kGone);
+}
+
+TEST_CASE("when churn stops, repair brings every view up to date") {
+  GossipGrid grid;
+  grid.found(64);
+  grid.churn(0.05, 60);
+  grid.run(2min);
+  CHECK(grid.all_alive());
+}
+
+TEST_CASE("forty nodes that all restart at new endpoints find one another within 10 s") {
+  GossipGrid grid;
+  grid.join(40);
+  grid.run(10s);
+  for (std::size_t index = 0; index < 40; ++index) {
+    Listing moved = *grid[index].listing;
+    moved.endpoint = std::string(200, 'x');
+    grid[index].listing = std::make_shared<const Listing>(moved);
+    grid[index].boot({});
+  }
+  grid.run(10s);
+  for (std::size_t index = 0; index < 40; ++index) {
+    CHECK(std::ranges::count(grid[index].peers, 200, [](const auto& peer) {
+            return peer.second.listing->endpoint.size();
+          }) == 40);
+  }
 }
 
 }  // namespace

@@ -1,0 +1,54 @@
+#include <doctest/doctest.h>
+
+#include "actors/information/gossip/allowance.hpp"
+#include "actors/information/gossip/amendment.hpp"
+#include "actors/information/gossip/roll.hpp"
+#include "support/listed.hpp"
+
+namespace gridmarket::testing {
+namespace {
+
+TEST_CASE("only a listing that says nothing new is renewed in short") {
+  const auto held = listed(Party{1}, 4, 7);
+  CHECK_FALSE(shorten({listed(Party{1}, 5, 8)}, *held));
+  CHECK_FALSE(shorten({listed(Party{1}, 4, 9)}, *held));
+  CHECK_FALSE(shorten({listed(Party{1}, 4, 8), PeerState::kGone}, *held));
+
+  const auto sent = decode<Amendment>(encode(*shorten({listed(Party{1}, 4, 8)}, *held)));
+  CHECK(encode(make_whole(sent, held)) == encode(Rumour{listed(Party{1}, 4, 8)}));
+  CHECK_FALSE(make_whole(sent, listed(Party{1}, 2, 6)).listing);
+  CHECK_FALSE(make_whole(sent, nullptr).listing);
+}
+
+TEST_CASE("an allowance gives 128 bytes a round for each doubling, and listings the last of it") {
+  using enum Allowance::Purpose;
+  Allowance allowance(1023);
+  allowance.charge(SIZE_MAX);
+  allowance.begin_round(1023);
+  CHECK_FALSE(allowance.grants(1, kRepair));
+  CHECK_FALSE(allowance.grants(1, kVerdicts));
+  CHECK(allowance.grants(10 * 128, kListings));
+  CHECK_FALSE(allowance.grants(1, kListings));
+}
+
+TEST_CASE("a finer survey finds one difference among 4,096 members in a few listings") {
+  Roll ours(nullptr);
+  Roll theirs(nullptr);
+  for (std::uint64_t number = 1; number <= 4096; ++number) {
+    ours.enter({listed(Party{number})});
+    theirs.enter({listed(Party{number}, 1, number == 77 ? 2 : 1)});
+  }
+  const RollPart part{part_of(Party{77}, 0)};
+  const auto coarse = theirs.differences({ours.part_digests({})});
+  const auto fine = theirs.differences({ours.part_digests(part), part});
+  // 64 members to a part on average, and one to a part of that.
+  CHECK(coarse.size() > 32);
+  CHECK(fine.size() < 8);
+  CHECK(std::ranges::count(fine, 2, [](const Rumour& one) { return one.listing->version; }) == 1);
+
+  CHECK(theirs.differences({ours.part_digests({}), RollPart(40)}).empty());
+  CHECK(theirs.differences({{1, 2, 3}}).empty());
+}
+
+}  // namespace
+}  // namespace gridmarket::testing
