@@ -69,6 +69,7 @@ class InformationServer final : public Role {
     } else if (const Registrant* registrant = find_in(registrants_, from.party)) {
       context.record(PeerChanged{registrant->listing, PeerState::kGone});
       registrants_.erase(from.party);
+      roll_.clear();
       publisher_.note_change(context);
     }
   }
@@ -101,9 +102,18 @@ class InformationServer final : public Role {
   }
 
   void call_the_roll(Context& context) {
+    if (roll_.size() != registrants_.size()) {
+      roll_.clear();
+      for (const auto& [party, registrant] : registrants_) {
+        roll_.push_back(party);
+      }
+      std::ranges::sort(roll_);
+    }
+    for (const Party party : roll_) {
+      context.send(resource_of(party), KeepAlive{});
+    }
     for (auto entry = registrants_.begin(); entry != registrants_.end(); ++entry) {
       Registrant& registrant = entry.value();
-      context.send(resource_of(entry.key()), KeepAlive{});
       if (!registrant.absent() && ++registrant.unanswered > kMissesAllowed) {
         publisher_.note_change(context);
       }
@@ -130,6 +140,8 @@ class InformationServer final : public Role {
   Duration period_;
   StateTable table_;
   IdMap<Party, Registrant> registrants_;
+  /// The registrants in order, which is how a simulation's lie in memory. Stale if any is missing.
+  std::vector<Party> roll_;
   Publisher publisher_{[this] { return snapshot(); }};
   bool watching_ = false;
   /// The experiment is over, and the server falls silent.

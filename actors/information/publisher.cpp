@@ -13,10 +13,10 @@ void Publisher::unsubscribe(Address subscriber) {
   subscribers_.erase({subscriber.party, subscriber.role});
 }
 
-void Publisher::note_change(Context& context) {
+void Publisher::note_change(Context& context, Duration delay) {
   directory_.reset();
   if (!std::exchange(due_, true)) {
-    context.wake(context.now() + kPublishDelay, {Alarm::kPublish});
+    context.wake(context.now() + delay, {Alarm::kPublish});
   }
 }
 

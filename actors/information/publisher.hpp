@@ -24,7 +24,7 @@ class Publisher {
   bool has_subscribers() const { return !subscribers_.empty(); }
 
   /// Sets an Alarm::kPublish timer, at which the server calls `publish`.
-  void note_change(Context& context);
+  void note_change(Context& context, Duration delay = kPublishDelay);
   void publish(Context& context);
 
  private:

@@ -6,6 +6,10 @@ namespace {
 /// Long enough for a living suspect to clear itself.
 constexpr std::uint64_t kRoundsToRefute = 4;
 
+/// A directory takes time by its members to make, so a large one is made less often.
+constexpr Duration kPublishDelayPerMember = 100us;
+constexpr Duration kLongestPublishDelay = 2s;
+
 bool overrules(const Rumour& rumour, const Rumour& known) {
   if (!known.listing) {
     return known.state != PeerState::kBanned;
@@ -74,7 +78,7 @@ void Beliefs::conclude(Party peer, PeerState verdict, Context& context) {
 void Beliefs::ban(Party peer, Context& context) {
   if (const auto listing = roll_.find(peer).listing) {
     context.record(PeerChanged{listing, PeerState::kBanned});
-    publisher_.note_change(context);
+    publish_soon(context);
   }
   roll_.ban(peer);
   watchlist_.forget(peer);
@@ -110,13 +114,18 @@ void Beliefs::adopt(const Rumour& rumour, Context& context) {
   const Party party = rumour.listing->party;
   const bool gone = rumour.state == PeerState::kGone;
   if (gone || rumour.listing != roll_.find(party).listing) {
-    publisher_.note_change(context);
+    publish_soon(context);
   }
   if (gone) {
     watchlist_.forget(party);
   }
   enter(rumour);
   record(party, context);
+}
+
+void Beliefs::publish_soon(Context& context) {
+  const Duration delay = kPublishDelayPerMember * static_cast<Duration::rep>(roll_.size());
+  publisher_.note_change(context, std::clamp(delay, kPublishDelay, kLongestPublishDelay));
 }
 
 void Beliefs::enter(const Rumour& rumour) {

@@ -37,6 +37,7 @@ class Beliefs {
  private:
   bool long_suspected(Party party) const;
   void adopt(const Rumour& rumour, Context& context);
+  void publish_soon(Context& context);
   void enter(const Rumour& rumour);
   void record(Party party, Context& context) const;
 

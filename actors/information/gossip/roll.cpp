@@ -39,10 +39,15 @@ Roll::Roll(std::shared_ptr<const Directory> founders)
       parts_(kRollParts) {}
 
 Rumour Roll::find(Party party) const {
-  if (const auto change = changes_.find(party); change != changes_.end()) {
-    return change->second;
+  if (const Rumour* change = find_in(changes_, party)) {
+    return *change;
   }
   return as_founded(party);
+}
+
+bool Roll::present(Party party) const {
+  const Rumour* change = find_in(changes_, party);
+  return change != nullptr ? change->state < PeerState::kGone : founders_->find(party) != nullptr;
 }
 
 Rumour Roll::as_founded(Party party) const {
@@ -68,23 +73,31 @@ void Roll::replace(Party party, const Rumour& rumour) {
   parts_[part_of(party, 0)] ^= static_cast<std::uint32_t>(change);
   digest_ ^= change;
   changes_[party] = rumour;
+  if (!old.listing && rumour.listing) {
+    newcomers_.insert(party);
+  }
+  if (rumour.state == PeerState::kGone) {
+    gone_.insert(party);
+  } else {
+    gone_.erase(party);
+  }
 }
 
 Party Roll::above(Party party) const {
   const Listings& founders = founders_->present();
   const auto founder = std::ranges::upper_bound(founders, party, {}, &Listing::party);
-  const auto change = changes_.upper_bound(party);
+  const auto newcomer = newcomers_.upper_bound(party);
   const Party nearest = std::min(founder == founders.end() ? kPastAllParties : (*founder)->party,
-                                 change == changes_.end() ? kPastAllParties : change->first);
+                                 newcomer == newcomers_.end() ? kPastAllParties : *newcomer);
   return nearest == kPastAllParties ? kNobody : nearest;
 }
 
 Party Roll::below(Party party) const {
   const Listings& founders = founders_->present();
   const auto founder = std::ranges::lower_bound(founders, party, {}, &Listing::party);
-  const auto change = changes_.lower_bound(party);
+  const auto newcomer = newcomers_.lower_bound(party);
   return std::max(founder == founders.begin() ? kNobody : (*std::prev(founder))->party,
-                  change == changes_.begin() ? kNobody : std::prev(change)->first);
+                  newcomer == newcomers_.begin() ? kNobody : *std::prev(newcomer));
 }
 
 Party Roll::after(Party party) const {
@@ -140,15 +153,11 @@ Party Roll::first_at(const std::string& site) const {
 }
 
 Party Roll::gone_after(Party party) const {
-  for (const Party start : {party, kNobody}) {
-    const auto gone = std::find_if(changes_.upper_bound(start), changes_.end(), [](auto& change) {
-      return change.second.state == PeerState::kGone;
-    });
-    if (gone != changes_.end()) {
-      return gone->first;
-    }
+  if (gone_.empty()) {
+    return kNobody;
   }
-  return kNobody;
+  const auto next = gone_.upper_bound(party);
+  return next != gone_.end() ? *next : *gone_.begin();
 }
 
 std::vector<std::uint32_t> Roll::part_digests(const RollPart& within) const {

@@ -1,7 +1,7 @@
 // One server's view of every member, as a ring in the order of their parties.
 #pragma once
 
-#include <map>
+#include <set>
 #include <vector>
 
 #include "market/sellers/directory.hpp"
@@ -24,7 +24,7 @@ class Roll {
 
   /// Without a listing for a stranger, who counts as gone.
   Rumour find(Party party) const;
-  bool present(Party party) const { return find(party).state < PeerState::kGone; }
+  bool present(Party party) const;
   std::size_t size() const { return size_; }
 
   /// Replaces what was known of the listing's party.
@@ -58,7 +58,10 @@ class Roll {
   void replace(Party party, const Rumour& rumour);
 
   std::shared_ptr<const Directory> founders_;
-  std::map<Party, Rumour> changes_;
+  IdMap<Party, Rumour> changes_;
+  /// The members that are no founders, and those that are gone, in the order of the ring.
+  std::set<Party> newcomers_;
+  std::set<Party> gone_;
   std::size_t size_;
   std::vector<std::uint32_t> parts_;
   std::uint64_t digest_ = 0;
