@@ -47,9 +47,9 @@ class Grid(ExitStack):
         self.folder = Path(self.enter_context(tempfile.TemporaryDirectory()))
         self.nodes = []
 
-    def add(self, cores):
+    def add(self, cores, *options):
         joining = ["--join", self.nodes[0].ask("invite")] if self.nodes else []
-        node = Node(self.folder / f"node{len(self.nodes)}", "--cores", cores, *joining)
+        node = Node(self.folder / f"node{len(self.nodes)}", "--cores", cores, *joining, *options)
         self.callback(node.process.wait)
         self.callback(node.process.terminate)
         self.nodes.append(node)

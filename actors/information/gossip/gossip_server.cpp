@@ -71,8 +71,8 @@ class GossipServer final : public Role {
     if (from.party == self_ &&
         (alive.price != last.price || alive.load != last.load || usage != last.usage)) {
       const auto serial = static_cast<std::uint64_t>(context.now().time_since_epoch().count());
-      beliefs_.weigh({self_, std::max(serial, last.serial + 1), alive.price, alive.load, usage}, self_,
-            context);
+      beliefs_.weigh({self_, std::max(serial, last.serial + 1), alive.price, alive.load, usage},
+                     self_, context);
     }
   }
 

@@ -29,7 +29,8 @@ void Mender::answer(const Survey& survey, Party peer, Context& context) {
   std::vector<Rumour> rumours = roll_.differences(survey);
   if (!survey.joining && !rumours.empty()) {
     const std::size_t first = random_below(context.random(), rumours.size());
-    if (!survey.stranded && narrows(survey, rumours, rumours[first].listing->party, peer, context)) {
+    if (!survey.stranded &&
+        narrows(survey, rumours, rumours[first].listing->party, peer, context)) {
       return;
     }
     std::ranges::rotate(rumours, rumours.begin() + static_cast<std::ptrdiff_t>(first));
