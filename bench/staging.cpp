@@ -81,7 +81,7 @@ void time_staging(const testing::Scratch& scratch) {
   seller.network.start();
   seller.network.locate(buyer.party(), buyer.address());
 
-  const std::array items{item_within(scratch.path(), "source")};
+  const std::array items{ParcelItem{scratch.path() / "source", "source"}};
   ParcelId parcel;
   report("pack", [&] { sent.remove(parcel); }, [&] { parcel = sent.pack(items); });
   const auto fetch = [&] {

@@ -136,19 +136,6 @@ class TarWriter {
 
 }  // namespace
 
-ParcelItem item_within(const std::filesystem::path& folder, const std::filesystem::path& name) {
-  const std::filesystem::path normal = confined(name);
-  try {
-    const std::filesystem::path source = real_path(folder / normal);
-    if (!is_within(source, real_path(folder))) {
-      throw InputError("a link leads out of its folder");
-    }
-    return {source, normal};
-  } catch (const InputError& error) {
-    throw error.at(name.string());
-  }
-}
-
 void pack_archive(std::span<const ParcelItem> items, int archive, const ParcelLimits& limits) {
   TarWriter writer(archive, limits);
   for (const ParcelItem& item : distinct_items(items)) {

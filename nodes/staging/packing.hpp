@@ -28,10 +28,6 @@ struct ParcelItem {
 /// `name` in normal form. Throws InputError if it is absolute or has a "..".
 std::filesystem::path confined(const std::filesystem::path& name);
 
-/// The item `name` in a folder that a job wrote. Throws InputError if it is missing, or if it or a
-/// link on the way to it leaves the folder.
-ParcelItem item_within(const std::filesystem::path& folder, const std::filesystem::path& name);
-
 /// Writes to the open file `archive`. An item that is a link is followed; links inside a folder are
 /// kept. Throws InputError for a missing item, a device or pipe, a link that leaves, or a limit.
 void pack_archive(std::span<const ParcelItem> items, int archive, const ParcelLimits& limits = {});

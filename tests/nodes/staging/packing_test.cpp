@@ -16,7 +16,7 @@ struct Depot {
     std::vector<ParcelItem> items;
     items.reserve(names.size());
     for (const std::string& name : names) {
-      items.push_back(item_within(from.path(), name));
+      items.push_back({from.path() / name, name});
     }
     return store.pack(items, limits);
   }
@@ -56,9 +56,10 @@ TEST_CASE_FIXTURE(Depot, "a parcel keeps folders, inner links and the executable
 TEST_CASE_FIXTURE(Depot, "packing refuses what is missing, special, outside or too much") {
   const auto secret = home.write("secret", "key");
   from.write("folder/file", "12345");
-  std::filesystem::create_symlink(home.path(), from / "out");
+  from.write("linked/file", "");
+  std::filesystem::create_symlink(home.path(), from / "linked/out");
   CHECK_THROWS_WITH_AS(pack({"absent"}), doctest::Contains("absent: No such file"), InputError);
-  CHECK_THROWS_AS(pack({"out/secret"}), InputError);
+  CHECK_THROWS_AS(pack({"linked"}), InputError);
   CHECK_THROWS_AS(pack({"folder/../../x"}), InputError);
   CHECK_THROWS_AS(pack({secret}), InputError);
   CHECK_THROWS_AS(pack({"."}), InputError);
