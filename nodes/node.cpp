@@ -13,6 +13,7 @@ namespace {
 constexpr Duration kNodeLookahead = 100ms;
 /// How often the back end is asked whether its capacity has changed.
 constexpr Duration kRelistPeriod = 5s;
+constexpr Duration kHeadwayPeriod = 5s;
 constexpr Duration kReadingPeriod = 2s;
 constexpr Duration kForgettingPeriod = 1h;
 
@@ -50,7 +51,7 @@ void Node::open() {
   premises.records.replay_jobs(std::bind_front(&Depot::observe, &depot));
   for (const Fact& fact : premises.records.standing()) {
     depot.observe(fact);
-    peers.observe(fact);
+    peers.recall(fact);
     books.observe(fact);
     holdings.observe(fact);
   }
@@ -63,6 +64,7 @@ void Node::open() {
   premises.network.start();
   timers_.run([this] { follow_roster(); });
   timers_.repeat(kRelistPeriod, [this] { relist(); });
+  timers_.repeat(kHeadwayPeriod, [this] { workshop.repeat_headway(); });
   timers_.repeat(kForgettingPeriod, [this] { forget_reservations(); });
 
   timers_.repeat(kReadingPeriod, [this] {
@@ -155,7 +157,7 @@ void Node::hear(Party from, const Aside& aside) {
   } else if (const auto* printed = std::get_if<Printed>(&aside)) {
     bulletin.pass_on(from, *printed);
   } else {
-    collector.note_fetching(from, std::get<Fetching>(aside));
+    collector.note_headway(from, std::get<Headway>(aside));
   }
 }
 

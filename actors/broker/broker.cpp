@@ -100,7 +100,7 @@ class Broker final : public Role {
     // Without the Accept the price is unknown, and the next renewal brings both.
     Dispatch* dispatch = docket_.current(started.attempt, seller.party);
     if (dispatch != nullptr && dispatch->task.state == TaskState::kPending) {
-      docket_.confirm(*dispatch, dispatch->task.price, dispatch->state_once_started(), context);
+      docket_.confirm(*dispatch, dispatch->task.price, dispatch->once_started, context);
     }
   }
 
@@ -122,7 +122,7 @@ class Broker final : public Role {
     if (dispatch == nullptr || dispatch->task.attempt != staging.attempt) {
       return;
     }
-    dispatch->staging_in = staging.state == TaskState::kStageIn;
+    dispatch->once_started = staging.state;
     if (dispatch->accepted()) {
       docket_.confirm(*dispatch, dispatch->task.price, staging.state, context);
     }
@@ -214,7 +214,7 @@ class Broker final : public Role {
     }
     const bool news = !dispatch->accepted();
     const bool staging = !news && dispatch->task.state != TaskState::kPending;
-    const TaskState state = started ? dispatch->state_once_started() : TaskState::kPending;
+    const TaskState state = started ? dispatch->once_started : TaskState::kPending;
     docket_.confirm(*dispatch, price, staging ? dispatch->task.state : state, context);
     if (news && desk_.directory) {
       partners_.trade_with(seller, context);

@@ -182,7 +182,7 @@ void Docket::confirm(Dispatch& dispatch, Price price, TaskState state, Context& 
       purse_.hold(task.seller, task.allowance - std::exchange(dispatch.hold, task.allowance),
                   context);
     }
-  } else if (state == task.state || state == TaskState::kPending) {
+  } else if (state == task.state) {
     return;
   }
   task.state = state;

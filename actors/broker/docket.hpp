@@ -38,13 +38,10 @@ struct Dispatch {
   /// Kept for the hold of a task with no estimate, which grows.
   Duration run_limit = kForever;
   ReservationId booking = kNoReservation;
-  /// The host's word of this may come before the seller's Accept.
-  bool staging_in = false;
+  /// What it is once its seller has started it. The host's word of this may come before the Accept.
+  TaskState once_started = TaskState::kActive;
   Stopwatch stopwatch;
 
-  TaskState state_once_started() const {
-    return staging_in ? TaskState::kStageIn : TaskState::kActive;
-  }
   bool accepted() const { return task.state != TaskState::kSubmitted; }
 };
 

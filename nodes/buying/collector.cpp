@@ -22,6 +22,17 @@ std::vector<ParcelId> parcels_in(const Envelope& envelope) {
   return parcels;
 }
 
+TaskState state_in(Headway::Phase phase) {
+  switch (phase) {
+    case Headway::Phase::kFetching:
+      return TaskState::kStageIn;
+    case Headway::Phase::kQueued:
+      return TaskState::kPending;
+    default:
+      return TaskState::kActive;
+  }
+}
+
 }  // namespace
 
 Collector::Collector(Premises& premises, Journal& journal, Depot& depot, Bulletin& bulletin,
@@ -57,11 +68,11 @@ void Collector::receive(Envelope&& envelope) {
   }
 }
 
-void Collector::note_fetching(Party seller, const Fetching& note) {
+void Collector::note_headway(Party seller, const Headway& note) {
   errands_.offer(seller, sizeof note, [this, seller, note] {
     journal_.flush();
-    if (standing_of(note.attempt, seller) == Standing::kOpen) {
-      tell_broker(note.attempt, note.finished ? TaskState::kActive : TaskState::kStageIn);
+    if (standing_of(note.attempt, seller) == Standing::kOpen && !find(note.attempt)) {
+      tell_broker(note.attempt, state_in(note.phase));
     }
   });
 }

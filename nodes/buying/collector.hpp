@@ -30,7 +30,7 @@ class Collector {
 
   /// Takes any Result that is meant for the broker.
   void receive(Envelope&& envelope);
-  void note_fetching(Party seller, const Fetching& note);
+  void note_headway(Party seller, const Headway& note);
   void observe(const Fact& fact);
 
   Deliveries deliveries(JobId job, std::optional<std::uint32_t> item = {}) const;

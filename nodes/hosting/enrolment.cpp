@@ -44,6 +44,11 @@ void check_same_member(const Membership& membership, const std::optional<std::st
   }
 }
 
+/// A node that was started without --join, or failed to start, has founded a grid unawares.
+bool is_alone(const Membership& membership) {
+  return membership.roster()->members().size() == 1;
+}
+
 }  // namespace
 
 Membership enrol(const NodeFolder& folder, Records& records, const std::optional<std::string>& name,
@@ -57,7 +62,7 @@ Membership enrol(const NodeFolder& folder, Records& records, const std::optional
         .at(folder.key().c_str());
   }
   const Key key = Key::load_or_create(folder.key());
-  if (!state) {
+  if (!state || (token && is_alone(Membership(key, *state, store)))) {
     const std::string wanted = name.value_or(machine_name());
     state = Membership::first_state(token ? join_by_token(key, wanted, *token, records)
                                           : Roster::found(key, wanted));

@@ -17,7 +17,7 @@ struct Introducer {
 };
 
 /// The membership stores its changes in `records`. Throws InputError for a token that is refused or
-/// is of another grid, and for a name that is not the node's.
+/// is of another grid, unless the node is alone in its own, and for a name that is not the node's.
 Membership enrol(const NodeFolder& folder, Records& records, const std::optional<std::string>& name,
                  const std::optional<Token>& token);
 

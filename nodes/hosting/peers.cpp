@@ -16,6 +16,24 @@ constexpr Duration kFarewellPatience = 500ms;
 Peers::Peers(Premises& premises, std::function<void(Party)> returned)
     : premises_(premises), returned_(std::move(returned)), last_change_(premises.clock.now()) {}
 
+void Peers::recall(const Fact& fact) {
+  if (const auto* peer = std::get_if<PeerChanged>(&fact)) {
+    const std::scoped_lock lock(mutex_);
+    peers_[peer->listing->party] = *peer;
+    locate(*peer->listing);
+  }
+}
+
+void Peers::locate(const Listing& listing) {
+  try {
+    if (listing.party != premises_.self && !listing.endpoint.empty()) {
+      premises_.network.locate(listing.party, parse_endpoint(listing.endpoint));
+    }
+  } catch (const InputError&) {
+    log_warning(premises_.name_of(listing.party) + " lists an address that cannot be dialled");
+  }
+}
+
 void Peers::observe(const Fact& fact) {
   const auto* news = std::get_if<PeerChanged>(&fact);
   if (news == nullptr) {
@@ -39,13 +57,7 @@ void Peers::observe(const Fact& fact) {
       premises_.network.drop(party);
     }
   }
-  try {
-    if (!news->listing->endpoint.empty()) {
-      premises_.network.locate(party, parse_endpoint(news->listing->endpoint));
-    }
-  } catch (const InputError&) {
-    log_warning(premises_.name_of(party) + " lists an address that cannot be dialled");
-  }
+  locate(*news->listing);
   // Only a higher version brings a peer back.
   if (present && old.listing && old.listing->version < news->listing->version) {
     returned_(party);

@@ -15,6 +15,8 @@ class Peers {
   /// `returned` hears of each peer that has restarted, or is no longer gone.
   Peers(Premises& premises, std::function<void(Party)> returned);
 
+  /// From the journal, which cannot say who is here now.
+  void recall(const Fact& fact);
   /// Tells the network where each peer is.
   void observe(const Fact& fact);
   void note_published(std::shared_ptr<const Directory> directory);
@@ -30,6 +32,7 @@ class Peers {
   void await_farewell() const;
 
  private:
+  void locate(const Listing& listing);
   bool has_newcomers() const;
 
   Premises& premises_;

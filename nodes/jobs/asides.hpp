@@ -34,14 +34,16 @@ struct Printed {
   GRIDMARKET_FIELDS(peek, pieces, more)
 };
 
-/// The seller has begun, or has finished, fetching the inputs.
-struct Fetching {
+/// How far the seller's host is with work that could not run at once. It is repeated.
+struct Headway {
+  enum class Phase : std::uint8_t { kFetching, kQueued, kRunning };
+
   Attempt attempt;
-  bool finished = false;
-  GRIDMARKET_FIELDS(attempt, finished)
+  Phase phase = Phase::kFetching;
+  GRIDMARKET_FIELDS(attempt, phase)
 };
 
-using Aside = std::variant<Peek, Printed, Fetching>;
+using Aside = std::variant<Peek, Printed, Headway>;
 
 class Asides {
  public:
@@ -49,7 +51,7 @@ class Asides {
 
   Asides(Premises& premises, Hearer hear);
 
-  /// One for this node is heard before this returns, so hold no lock.
+  /// One for this node is heard before this returns, so hold no lock that its hearer takes.
   void send(Party to, Aside aside) const;
 
  private:

@@ -36,7 +36,7 @@ Workshop::Workshop(const Premises& premises, Depot& depot, const Asides& asides,
       errands_(premises.clock, kPackingThreads),
       shelf_(premises, depot, errands_, premises.settings.rules.lease),
       stall_(premises,
-             {.started = [](const ContractId& /*contract*/) {},
+             {.started = [this](const ContractId& contract) { on_start(contract); },
               .printed =
                   [this](const ContractId& contract, Stream stream, std::string_view bytes) {
                     relay(contract, [&](LiveOutput& live) { return live.add(stream, bytes); });
@@ -72,11 +72,7 @@ void Workshop::start(const Work& work) {
     Order order = order_for(work.contract.attempt.task, work.brief);
     const ParcelId inputs{work.contract.buyer, order.inputs};
     Job job = job_for(work, std::move(order));
-    if (inputs.number == 0) {
-      stall_.executor().start(std::move(job));
-    } else {
-      stage_in(std::move(job), inputs);
-    }
+    stage_in(std::move(job), inputs.number == 0 ? std::nullopt : std::optional(inputs));
   } catch (const std::runtime_error& error) {
     conclude(never_started(work.contract, error.what()));
   }
@@ -106,23 +102,22 @@ std::filesystem::path Workshop::results_of(const ContractId& contract) const {
                                                   fmt::underlying(task.job), task.item, number);
 }
 
-void Workshop::stage_in(Job job, ParcelId inputs) {
+void Workshop::stage_in(Job job, std::optional<ParcelId> inputs) {
   const ContractId contract = job.contract;
-  job.inputs = shelf_.folder_of(inputs);
-  {
-    const std::scoped_lock lock(mutex_);
-    Assignment& assignment = assignments_.at(contract);
-    assignment.inputs = inputs;
-    assignment.unstarted = std::move(job);
-  }
-  const auto ready = [this, contract](const std::optional<std::string>& failure) {
-    asides_.send(contract.buyer, Fetching{contract.attempt, true});
-    launch(contract, failure);
-  };
-  if (shelf_.borrow(inputs, ready)) {
+  job.inputs = inputs ? shelf_.folder_of(*inputs) : "";
+  std::unique_lock lock(mutex_);
+  assignments_.at(contract).inputs = inputs;
+  assignments_.at(contract).unstarted = std::move(job);
+  lock.unlock();
+  if (!inputs || shelf_.borrow(*inputs, std::bind_front(&Workshop::launch, this, contract))) {
     launch(contract, std::nullopt);
-  } else {
-    asides_.send(contract.buyer, Fetching{contract.attempt});
+    return;
+  }
+  // The inputs may have come already.
+  lock.lock();
+  if (const auto open = assignments_.find(contract);
+      open != assignments_.end() && open->second.unstarted) {
+    enter(contract, open->second, Headway::Phase::kFetching);
   }
 }
 
@@ -136,9 +131,34 @@ void Workshop::launch(const ContractId& contract, const std::optional<std::strin
   if (failure) {
     lock.unlock();
     conclude(never_started(contract, "cannot fetch its inputs: " + *failure));
-  } else {
-    // Under the lock, so that a stop finds the job either here or with the executor.
-    stall_.executor().start(std::move(job));
+    return;
+  }
+  if (premises_.settings.backend == Backend::kSlurm) {
+    enter(contract, assignment->second, Headway::Phase::kQueued);
+  }
+  // Under the lock, so that a stop finds the job either here or with the executor.
+  stall_.executor().start(std::move(job));
+}
+
+void Workshop::on_start(const ContractId& contract) {
+  const std::scoped_lock lock(mutex_);
+  if (const auto open = assignments_.find(contract);
+      open != assignments_.end() && open->second.phase) {
+    enter(contract, open->second, Headway::Phase::kRunning);
+  }
+}
+
+void Workshop::enter(const ContractId& contract, Assignment& assignment, Headway::Phase phase) {
+  assignment.phase = phase;
+  asides_.send(contract.buyer, Headway{contract.attempt, phase});
+}
+
+void Workshop::repeat_headway() {
+  const std::scoped_lock lock(mutex_);
+  for (auto& [contract, assignment] : assignments_) {
+    if (assignment.phase) {
+      enter(contract, assignment, *assignment.phase);
+    }
   }
 }
 

@@ -26,6 +26,8 @@ class Workshop {
 
   void observe(const Fact& fact);
   void peek(Party buyer, const Peek& peek);
+  /// For buyers that were out of reach, or have restarted.
+  void repeat_headway();
   /// Kills the jobs that remain.
   void close();
 
@@ -35,14 +37,19 @@ class Workshop {
     std::optional<ParcelId> inputs;
     /// While it waits for its inputs.
     std::optional<Job> unstarted;
+    /// As its buyer was last told, if it could not run at once.
+    std::optional<Headway::Phase> phase;
     /// No one will come for its yield.
     bool unwanted = false;
     LiveOutput live;
   };
 
   Job job_for(const Work& work, Order order);
-  void stage_in(Job job, ParcelId inputs);
+  void stage_in(Job job, std::optional<ParcelId> inputs);
   void launch(const ContractId& contract, const std::optional<std::string>& failure);
+  void on_start(const ContractId& contract);
+  /// Call it with the lock held, so that a buyer hears of the phases in order.
+  void enter(const ContractId& contract, Assignment& assignment, Headway::Phase phase);
   void on_end(JobEnd end);
   void conclude(const JobEnd& end);
   std::filesystem::path results_of(const ContractId& contract) const;

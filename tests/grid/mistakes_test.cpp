@@ -1,6 +1,8 @@
 // The slips of a new user, and what they are told.
 #include <doctest/doctest.h>
 
+#include <csignal>
+
 #include "support/grid/grid.hpp"
 
 namespace gridmarket::testing {
@@ -57,6 +59,31 @@ TEST_CASE("a node warns of more cores than it has, and of names that are no memb
   CHECK(mentions(log, "meta_broker: unknown peer 'auctioner'; did you mean 'auctioneer'?"));
   CHECK(mentions(log, "sell_to: unknown peer 'lba'"));
   CHECK_FALSE(mentions(log, "unknown peer 'auctioneer'"));
+}
+
+TEST_CASE("a node that was first started alone can still join a grid, and keeps its jobs") {
+  Grid grid;
+  const GridNode& founder = grid.add("founder");
+  GridNode& late = grid.prepare("late");
+  late.start();
+  late.ask({"run", "--", "true"});
+  late.stop(SIGTERM);
+  late.start({"--join", founder.ask({"invite"})});
+  REQUIRE(founder.sees(late, "alive"));
+  CHECK(founder.run({"run", "--on", "late", "--", "true"}).code == 0);
+  CHECK(late.run({"run", "--on", "founder", "--", "true"}).code == 0);
+  CHECK(late.job("1")["state"] == "done");
+}
+
+TEST_CASE("a restarted node does not greet a peer that has died") {
+  Grid grid;
+  GridNode& desk = grid.add("desk");
+  GridNode& lab = grid.add("lab");
+  desk.stop(SIGTERM);
+  lab.stop(SIGKILL);
+  desk.start();
+  REQUIRE(desk.sees(lab, "gone"));
+  CHECK_FALSE(mentions(desk.process().err(), "lab is here"));
 }
 
 }  // namespace gridmarket::testing

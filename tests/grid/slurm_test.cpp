@@ -99,6 +99,8 @@ TEST_CASE("the cluster's load sets the price, and time in its queue is free" * n
   const std::string id = buyer.ask({"submit", "--time", "2", "--", "whoami"});
   REQUIRE(eventually([] { return SlurmCluster::jobs("pending").size() == 1; }));
   std::this_thread::sleep_for(std::chrono::seconds(3));
+  CHECK(buyer.reaches(id, "pending"));
+  CHECK(buyer.job(id)["reason"] == "in the queue at site");
   SlurmCluster::ask({"scancel", SlurmCluster::jobs("running").at(0)});
   CHECK(buyer.run({"wait", id}).code == 0);
   CHECK(buyer.job(id)["cost"] < 2 * 2.6);
@@ -208,6 +210,24 @@ TEST_CASE("time that a job spends suspended by Slurm is free" * needs_cluster())
   REQUIRE(buyer.run({"wait", id}).code == 0);
   CHECK(buyer.job(id)["attempts"] == 1);
   CHECK(buyer.job(id)["cost"] < passed.count() - 3);
+}
+
+TEST_CASE("a buyer that was away when its job left Slurm's queue sees it run" * needs_cluster()) {
+  const SlurmCluster slurm;
+  SlurmCluster::ask({"sbatch", "--cpus-per-task=4", "--output=/dev/null", "--wrap=sleep 600"});
+  REQUIRE(eventually([] { return SlurmCluster::jobs("running").size() == 1; }));
+  Grid grid;
+  GridNode& buyer = grid.add("buyer", {.cores = 0});
+  grid.add("site", cluster_plan());
+  const std::string sleep = unique_sleep();
+  const std::string id = buyer.ask(with_script({"submit"}, "echo begun; exec sleep " + sleep));
+  REQUIRE(buyer.reaches(id, "pending"));
+  buyer.stop(SIGTERM);
+  SlurmCluster::ask({"scancel", SlurmCluster::jobs("running").at(0)});
+  REQUIRE(eventually([&] { return processes_with(sleep) > 0; }));
+  buyer.start();
+  CHECK(buyer.reaches(id, "active"));
+  CHECK(has_printed(buyer, id, "begun"));
 }
 
 }  // namespace gridmarket::testing
