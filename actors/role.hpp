@@ -1,7 +1,6 @@
 // A role is a state machine, and its Context is all that it knows of where it runs.
 #pragma once
 
-#include <array>
 #include <utility>
 
 #include "market/values/random.hpp"
@@ -92,9 +91,6 @@ class ForwardingContext : public Context {
   Message own_sheet_;
 };
 
-/// Where a role's state begins, besides the role itself.
-using Annexes = std::array<const void*, 2>;
-
 class Role {
  public:
   virtual ~Role() = default;
@@ -105,8 +101,8 @@ class Role {
   /// `from.party` is authentic. A role ignores what is not meant for it.
   virtual void receive(const Message& message, Address from, Context& context) = 0;
 
-  /// What most messages need, the larger first, for a host that fetches it ahead.
-  virtual Annexes annexes() const { return {this, this}; }
+  /// A hint that the message is about to come, so that the role can prefetch what it will need.
+  virtual void expect(const Message& /*message*/, Address /*from*/) const {}
 };
 
 /// Calls the overload of `handler.on` that takes the message, and returns whether there is one.

@@ -38,8 +38,7 @@ class Simulation {
   Results run(Deliver deliver) {
     Time end = kNever;
     while (true) {
-      Envelope* envelope = world_.events.pop(
-          [this](Address next) __attribute__((always_inline)) { warm_for_timer(next); });
+      Envelope* envelope = world_.events.pop(world_.seats);
       const Time now = world_.events.now();
       if (envelope == nullptr && abandon_waiting_tasks()) {
         continue;
@@ -65,15 +64,6 @@ class Simulation {
   }
 
  private:
-  /// A user's timer brings a task, which is work for its broker.
-  [[gnu::always_inline]] void warm_for_timer(Address owner) const {
-    if (owner.role == RoleKind::kUser) {
-      world_.seats.warm(owner);
-      owner = broker_of(owner.party);
-    }
-    world_.seats.warm_fully(owner);
-  }
-
   /// How long to go on after the last task, while payments and farewells are still under way.
   Duration wind_down() {
     if (!world_.auditor || !world_.scenario.faults) {

@@ -51,7 +51,18 @@ class Broker final : public Role {
     }
   }
 
-  Annexes annexes() const override { return {routing_.annex(), desk_.selection.get()}; }
+  void expect(const Message& message, Address from) const override {
+    if (const auto* result = std::get_if<Result>(&message)) {
+      prefetch(this);
+      desk_.purse.expect_bill(from.party);
+      docket_.expect(result->attempt.task);
+    } else if (const auto* accept = std::get_if<Accept>(&message)) {
+      docket_.expect(accept->attempt.task);
+    } else if (std::holds_alternative<Timer>(message)) {
+      prefetch(this);
+      routing_.expect();
+    }
+  }
 
   void on(const Publish& publish, Address /*server*/, Context& context) {
     if (std::exchange(desk_.directory, publish.directory) != publish.directory) {
@@ -129,8 +140,6 @@ class Broker final : public Role {
   }
 
   void on(const Result& result, Address seller, Context& context) {
-    desk_.purse.expect_bill(seller.party);
-    docket_.expect(result.attempt.task);
     if (Dispatch* known = docket_.current(result.attempt, seller.party);
         known != nullptr && known->accepted()) {
       conclude(*known, result.execution, context);

@@ -76,10 +76,10 @@ class Docket {
   std::vector<TaskId> dispatched() const;
   std::vector<TaskId> dispatched(const Job& job) const;
   Dispatch* find(TaskId task) { return find_in(dispatched_, task); }
-  /// A hint that the task is about to be concluded.
-  [[gnu::always_inline]] void expect(TaskId task) {
-    prefetch(find(task));
-    prefetch(find(task.job));
+  /// A hint that the task's seller is about to be heard.
+  [[gnu::always_inline]] void expect(TaskId task) const {
+    prefetch(find_in(dispatched_, task));
+    prefetch(find_in(jobs_, task.job));
   }
   bool any_dispatched() const { return !dispatched_.empty(); }
 

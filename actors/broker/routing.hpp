@@ -13,8 +13,8 @@ class Routing {
   Binding& of(JobId id);
   /// The binding for a job with no bid or reservation.
   Binding& usual() { return usual_ ? *usual_ : batch(); }
-  /// Where that begins in memory.
-  const void* annex() const { return usual_ ? static_cast<const void*>(usual_.get()) : this; }
+  /// A hint that a job is about to come.
+  [[gnu::always_inline]] void expect() const { prefetch_bytes<192>(usual_.get()); }
 
   // As in Binding, for whichever bindings are concerned.
   void restore(const Fact& fact);

@@ -4,6 +4,7 @@
 #include <caf/actor_system_config.hpp>
 #include <caf/allowed_unsafe_message_type.hpp>
 #include <caf/event_based_actor.hpp>
+#include <caf/logger.hpp>
 #include <caf/scheduler/test_coordinator.hpp>
 #include <caf/send.hpp>
 #include <deque>
@@ -51,7 +52,10 @@ struct Troupe::Stage {
       : on_failure(std::move(handler)),
         system(configure(config, pacing)),
         stepper(dynamic_cast<caf::scheduler::test_coordinator*>(&system.scheduler())),
-        supervisor(system.spawn(supervise, this)) {}
+        supervisor(system.spawn(supervise, this)) {
+    // Or CAF would take a lock twice a message, to tell its silent log which actor runs here.
+    caf::logger::set_current_actor_system(nullptr);
+  }
 
   static caf::behavior supervise(caf::event_based_actor* self, Stage* stage) {
     self->set_down_handler([stage](const caf::down_msg& down) { stage->restart(down.source); });

@@ -39,6 +39,9 @@ class Contracts {
   void report_after_restart(Context& context);
 
   Contract* find(const ContractId& id) { return find_in(contracts_, id); }
+  [[gnu::always_inline]] void expect(const ContractId& id) const {
+    prefetch(find_in(contracts_, id));
+  }
   bool empty() const { return contracts_.empty(); }
   /// In order of ID.
   std::vector<ContractId> all() const;

@@ -12,6 +12,8 @@ namespace gridmarket {
 namespace {
 
 constexpr int kRenewalsPerLease = 3;
+/// About what a schedule reads to start or end a task.
+constexpr std::size_t kScheduleHead = 768;
 /// Work called ahead that has not started within this many lookaheads goes back to its buyer.
 constexpr int kLookaheadsBeforeReturn = 5;
 
@@ -81,7 +83,18 @@ class Resource final : public Role {
     }
   }
 
-  Annexes annexes() const override { return {capacity_.schedule.get(), capacity_.admission.get()}; }
+  void expect(const Message& message, Address from) const override {
+    prefetch_bytes<1>(capacity_.admission.get());
+    prefetch_bytes<1>(capacity_.schedule.get());
+    prefetch_bytes<sizeof(Listing)>(capacity_.listing.get());
+    if (const auto* settle = std::get_if<Settle>(&message)) {
+      contracts_.expect({from.party, settle->attempt});
+      till_.expect_payment(from.party);
+    } else if (is_one_of<Offer, Timer>(message)) {
+      prefetch(this);
+      prefetch_bytes<kScheduleHead>(capacity_.schedule.get());
+    }
+  }
 
   void on(const Advert& advert, Address broker, Context& context) {
     if (capacity_.closed_to(broker.party) == Cause::kNone) {
@@ -121,7 +134,6 @@ class Resource final : public Role {
   }
 
   void on(const WorkEnded& ended, Address /*host*/, Context& context) {
-    till_.expect_payment(ended.contract.buyer);
     Contract* contract = contracts_.find(ended.contract);
     prefetch(contract);
     if (contract != nullptr && contract->stage == Stage::kRunning) {

@@ -14,7 +14,10 @@ class Ledger {
 
   Money total(Party peer) const { return totals_.of(peer); }
   /// A hint that a payment is about to be entered.
-  [[gnu::always_inline]] void expect(Party peer) const { totals_.expect(peer); }
+  [[gnu::always_inline]] void expect(Party peer) const {
+    totals_.expect(peer);
+    holds_.expect(peer);
+  }
   /// For work that is agreed and not yet settled.
   Money held(Party peer) const { return holds_.of(peer); }
 
@@ -44,7 +47,7 @@ class Ledger {
   Money default_limit_;
   IdTable<Party, Money, 1> totals_;
   /// Only those that are not 0, which are few.
-  IdTable<Party, Money> holds_;
+  IdTable<Party, Money, 16> holds_;
   IdTable<Party, Terms, 1> terms_;
 };
 

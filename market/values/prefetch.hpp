@@ -5,7 +5,7 @@
 
 namespace gridmarket {
 
-/// Any address will do, null too. This and its callers are forced inline, because GCC deletes calls
+/// Any address will do. This and its callers are forced inline, because GCC deletes calls
 /// to a function that only prefetches.
 template <std::size_t Size>
 [[gnu::always_inline]] inline void prefetch_bytes(const void* start) {
@@ -18,7 +18,10 @@ template <std::size_t Size>
 
 template <class Value>
 [[gnu::always_inline]] inline void prefetch(const Value* value) {
-  prefetch_bytes<sizeof(Value)>(value);
+  // The processor would search its page tables for null every time.
+  if (value != nullptr) {
+    prefetch_bytes<sizeof(Value)>(value);
+  }
 }
 
 }  // namespace gridmarket

@@ -1,7 +1,6 @@
 #include "sims/engine/event_queue.hpp"
 
 #include "market/input_error.hpp"
-#include "market/values/prefetch.hpp"
 
 namespace gridmarket::sims {
 
@@ -33,9 +32,9 @@ void EventQueue::defer(const Deferred& deferred) {
 
 Address EventQueue::take_deferred() {
   const Deferred due = deferred_.take();
-  now_ = due.time;
   current_ = due.event != nullptr ? due.event : &take_vacant();
   if (due.event == nullptr) {
+    current_->stamp = due;
     current_->envelope.from = {due.to.party, RoleKind::kHost};
     current_->envelope.to = due.to;
     std::construct_at(&current_->envelope.message, due.timer);

@@ -3,7 +3,9 @@
 
 #include <deque>
 
+#include "market/values/prefetch.hpp"
 #include "protocols/message.hpp"
+#include "sims/engine/lane.hpp"
 #include "sims/time_wheel.hpp"
 
 namespace gridmarket::sims {
@@ -31,23 +33,33 @@ class EventQueue {
   void set_timer(Time at, Address owner, Timer timer);
 
   /// Advances the clock to the next event, which stays valid until the next call. Null if there is
-  /// none. `foresee` is told whose timer or slow message is the next, whenever one comes due.
-  Envelope* pop(auto foresee) {
+  /// none. `usher` hears of the events that are to come, so that it can fetch what they will need.
+  Envelope* pop(const auto& usher) {
     release_current();
-    Lane& lane = at_once_.first == nullptr || usual_.precedes(at_once_) ? usual_ : at_once_;
-    if (lane.first != nullptr && lane.first->stamp < soonest_deferred_) {
-      current_ = std::exchange(lane.first, lane.first->next);
-      now_ = current_->stamp.time;
-      return &current_->envelope;
-    }
-    if (deferred_.empty()) {
+    const bool usual = !usual_.empty() && (at_once_.empty() || usual_[0].stamp < at_once_[0].stamp);
+    if (usual && usual_[0].stamp < soonest_deferred_) {
+      current_ = &usual_.take();
+      look_ahead(usher);
+    } else if (!usual && !at_once_.empty() && at_once_[0].stamp < soonest_deferred_) {
+      current_ = &at_once_.take();
+    } else if (!deferred_.empty()) {
+      usher.expect_timer(take_deferred());
+    } else {
       return nullptr;
     }
-    foresee(take_deferred());
+    now_ = current_->stamp.time;
     return &current_->envelope;
   }
 
+  /// Whether a message sent now would come too soon for the usher to hear that it is `on_its_way`.
+  bool nearly_empty() const { return usual_.size() <= kOnItsWay; }
+
  private:
+  /// How many places ahead in the usual lane each fetch begins. Each needs what the last fetched.
+  static constexpr std::size_t kPosted = 16;
+  static constexpr std::size_t kOnItsWay = 9;
+  static constexpr std::size_t kAtTheDoor = 3;
+
   struct Stamp {
     Time time;
     std::uint64_t order = 0;
@@ -71,26 +83,24 @@ class EventQueue {
     Envelope envelope;
   };
 
-  struct Lane {
-    Event* first = nullptr;
-    Event* last = nullptr;
-
-    void append(Event& event) {
-      event.next = nullptr;
-      (first == nullptr ? first : last->next) = &event;
-      last = &event;
-    }
-    bool precedes(const Lane& other) const {
-      return first != nullptr && first->stamp < other.first->stamp;
-    }
-  };
-
   /// A slow message, or else a timer, which takes no event until it is due.
   struct Deferred : Stamp {
     Address to;
     Event* event = nullptr;
     Timer timer;
   };
+
+  [[gnu::always_inline]] void look_ahead(const auto& usher) const {
+    if (usual_.size() > kAtTheDoor) {
+      usher.at_the_door(usual_[kAtTheDoor].envelope);
+    }
+    if (usual_.size() > kOnItsWay) {
+      usher.on_its_way(usual_[kOnItsWay].envelope.to);
+    }
+    if (usual_.size() > kPosted) {
+      prefetch(&usual_[kPosted]);
+    }
+  }
 
   Event& take_vacant() {
     return vacant_ != nullptr ? *std::exchange(vacant_, vacant_->next) : grow();
@@ -131,8 +141,8 @@ class EventQueue {
   Event* vacant_ = nullptr;
   Event* blank_ = &grow();
   Event* current_ = nullptr;
-  Lane at_once_;
-  Lane usual_;
+  Lane<Event> at_once_;
+  Lane<Event> usual_;
   Stamp soonest_deferred_{Time::max()};
   TimeWheel<Deferred> deferred_;
 };

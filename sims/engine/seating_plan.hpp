@@ -11,7 +11,9 @@ namespace gridmarket::sims {
 
 class Seat;
 
-/// Roles take turns at random, so a large run mostly waits for memory unless it asks ahead.
+/// Roles take turns at random, so a large run mostly waits for memory unless it asks ahead. As a
+/// message draws near, this fetches its place in the plan, then the start of its seat and its role,
+/// and then whatever the role says that it will need.
 class SeatingPlan {
  public:
   void add(Seat& seat);
@@ -19,34 +21,53 @@ class SeatingPlan {
   /// Null if nobody sits there.
   Seat* find(Address address) const { return place_of(address).seat; }
 
-  /// Fetches what a role needs to answer a question.
-  [[gnu::always_inline]] void warm(Address address) const { fetch<64, 256, 64>(place_of(address)); }
-  /// Fetches what it needs to act.
-  [[gnu::always_inline]] void warm_fully(Address address) const {
-    fetch<256, 2048, 768>(place_of(address));
+  [[gnu::always_inline]] void posted(Address to, bool soon) const {
+    if (soon) {
+      on_its_way(to);
+    } else {
+      prefetch_bytes<1>(&place_of(to));
+    }
+  }
+
+  [[gnu::always_inline]] void on_its_way(Address to) const {
+    const Place& place = place_of(to);
+    prefetch_bytes<1>(place.seat);
+    prefetch_bytes<kRoleHead>(place.role);
+  }
+
+  void at_the_door(const Envelope& envelope) const {
+    if (const Role* role = place_of(envelope.to).role) {
+      role->expect(envelope.message, envelope.from);
+    }
+  }
+
+  /// A user's timer brings a task, which is work for its broker.
+  [[gnu::always_inline]] void expect_timer(Address owner) const {
+    if (owner.role == RoleKind::kUser) {
+      on_its_way(owner);
+      owner = broker_of(owner.party);
+    }
+    if (const Place& place = place_of(owner); place.role != nullptr) {
+      prefetch_bytes<kSeatHead>(place.seat);
+      place.role->expect(kAnyTimer, {owner.party});
+    }
   }
 
  private:
+  static constexpr std::size_t kSeatHead = 192;
+  static constexpr std::size_t kRoleHead = 256;
+
   struct Place {
     Seat* seat = nullptr;
-    const void* role = nullptr;
-    Annexes annexes{};
+    const Role* role = nullptr;
   };
-
   static const Place kVacant;
+  static const Message kAnyTimer;
 
   const Place& place_of(Address address) const {
     const std::vector<Place>& places = by_role_[static_cast<std::size_t>(address.role)];
     const auto party = static_cast<std::size_t>(address.party);
     return party < places.size() ? places[party] : kVacant;
-  }
-
-  template <std::size_t OfSeat, std::size_t OfRole, std::size_t OfAnnex>
-  [[gnu::always_inline]] static void fetch(const Place& place) {
-    prefetch_bytes<OfSeat>(place.seat);
-    prefetch_bytes<OfRole>(place.role);
-    prefetch_bytes<OfAnnex>(place.annexes[0]);
-    prefetch_bytes<1>(place.annexes[1]);
   }
 
   std::array<std::vector<Place>, kRoleKinds> by_role_;

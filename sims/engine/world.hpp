@@ -31,12 +31,7 @@ class World {
     if (from.party != to.party) {
       recorder.count(message);
       delay = latency_between(from.party, to.party);
-      // A quote or an answer goes to a broker that has only just asked for it.
-      if (is_one_of<Offer, Result>(message)) {
-        seats.warm_fully(to);
-      } else if (!is_one_of<Quote, Accept, Settle>(message)) {
-        seats.warm(to);
-      }
+      seats.posted(to, events.nearly_empty());
     }
     events.post(delay, from, to);
   }
