@@ -38,18 +38,18 @@ class Simulation {
   Results run(Deliver deliver) {
     Time end = kNever;
     while (true) {
-      Envelope* envelope = world_.events.pop(world_.seats);
+      EventQueue::Delivery* next = world_.events.pop();
       const Time now = world_.events.now();
-      if (envelope == nullptr && abandon_waiting_tasks()) {
+      if (next == nullptr && abandon_waiting_tasks()) {
         continue;
       }
-      if (envelope == nullptr || now > end) {
+      if (next == nullptr || now > end) {
         break;
       }
-      if (Seat* seat = world_.seats.find(envelope->to)) {
-        deliver(*seat, *envelope);
-      } else if (envelope->to == Injector::kAddress) {
-        world_.injector->fire(std::get<Timer>(envelope->message));
+      if (Seat* seat = next->place->seat) {
+        deliver(*seat, next->envelope);
+      } else if (next->envelope.to == Injector::kAddress) {
+        world_.injector->fire(std::get<Timer>(next->envelope.message));
       }
       if (world_.recorder.all_ended() && end == kNever) {
         end = std::max(now, Time{}) + wind_down();

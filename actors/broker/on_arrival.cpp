@@ -64,7 +64,7 @@ class OnArrival final : public Binding {
     if (asked == nullptr || asked->answered) {
       return;
     }
-    weigh(quote, context.now() - asked->listing->latency, *asked, *search, context);
+    weigh(quote, context.now() - asked->latency, *asked, *search, context);
     if (search->awaited == 0) {
       offer_to_best(quote.job, *search, context);
     }
@@ -132,6 +132,7 @@ class OnArrival final : public Binding {
   struct Asked {
     Party party = kNobody;
     const Listing* listing = nullptr;
+    Duration latency{};
     Price price;
     /// When the seller was as its quote says.
     Time seen;
@@ -199,7 +200,8 @@ class OnArrival final : public Binding {
       asked.listing = sellers[place];
       asked.party = asked.listing->party;
       asked.degree = degrees[place++];
-      slowest = std::max(slowest, asked.listing->latency);
+      asked.latency = asked.listing->latency;
+      slowest = std::max(slowest, asked.latency);
     }
     if (desk_.rules->lease > Duration{}) {
       context.wake(context.now() + 2 * slowest + kQuotePatience,
@@ -235,7 +237,8 @@ class OnArrival final : public Binding {
     if (listing != nullptr && search.find(nominee) == nullptr &&
         desk_.eligible(job, nominee, now) != nullptr) {
       const double degree = std::ranges::min(search.asked, {}, &Asked::degree).degree;
-      search.asked.push_back({.party = nominee, .listing = listing, .degree = degree});
+      search.asked.push_back(
+          {.party = nominee, .listing = listing, .latency = listing->latency, .degree = degree});
       ++search.awaited;
     }
   }

@@ -30,23 +30,40 @@ void EventQueue::defer(const Deferred& deferred) {
   soonest_deferred_ = std::min<Stamp>(soonest_deferred_, deferred);
 }
 
-Address EventQueue::take_deferred() {
+EventQueue::Event& EventQueue::take_soonest() {
+  const bool usual = !usual_.empty() && (at_once_.empty() || usual_[0].stamp < at_once_[0].stamp);
+  if (const Lane<Event>& lane = usual ? usual_ : at_once_;
+      !lane.empty() && lane[0].stamp < soonest_deferred_) {
+    return usual ? take_usual() : at_once_.take();
+  }
+  if (!deferred_.empty()) {
+    return take_deferred();
+  }
+  Event& none = take_vacant();
+  none.place = nullptr;
+  none.stamp = {now_};
+  return none;
+}
+
+EventQueue::Event& EventQueue::take_deferred() {
   const Deferred due = deferred_.take();
-  current_ = due.event != nullptr ? due.event : &take_vacant();
+  Event& event = due.event != nullptr ? *due.event : take_vacant();
+  event.place = &seats_.place_of(due.to);
   if (due.event == nullptr) {
-    current_->stamp = due;
-    current_->envelope.from = {due.to.party, RoleKind::kHost};
-    current_->envelope.to = due.to;
-    std::construct_at(&current_->envelope.message, due.timer);
+    event.stamp = due;
+    event.envelope.from = {due.to.party, RoleKind::kHost};
+    event.envelope.to = due.to;
+    std::construct_at(&event.envelope.message, due.timer);
   }
   if (deferred_.empty()) {
     soonest_deferred_ = {Time::max()};
-    return {};
+  } else {
+    const Deferred& next = deferred_.first();
+    soonest_deferred_ = next;
+    prefetch(next.event);
+    seats_.expect_timer(next.to);
   }
-  const Deferred& next = deferred_.first();
-  soonest_deferred_ = next;
-  prefetch(next.event);
-  return next.to;
+  return event;
 }
 
 }  // namespace gridmarket::sims

@@ -6,6 +6,7 @@
 #include "market/values/prefetch.hpp"
 #include "protocols/message.hpp"
 #include "sims/engine/lane.hpp"
+#include "sims/engine/seating_plan.hpp"
 #include "sims/time_wheel.hpp"
 
 namespace gridmarket::sims {
@@ -15,8 +16,14 @@ namespace gridmarket::sims {
 /// where it was written until it has been handled.
 class EventQueue {
  public:
-  EventQueue(Time start, Duration usual_delay)
-      : now_(start), usual_delay_(usual_delay), deferred_(start) {}
+  /// A message, and who is to get it.
+  struct Delivery {
+    const Place* place = nullptr;
+    Envelope envelope;
+  };
+
+  EventQueue(Time start, Duration usual_delay, const SeatingPlan& seats)
+      : seats_(seats), now_(start), usual_delay_(usual_delay), deferred_(start) {}
   EventQueue(const EventQueue&) = delete;
   EventQueue& operator=(const EventQueue&) = delete;
 
@@ -33,29 +40,19 @@ class EventQueue {
   void set_timer(Time at, Address owner, Timer timer);
 
   /// Advances the clock to the next event, which stays valid until the next call. Null if there is
-  /// none. `usher` hears of the events that are to come, so that it can fetch what they will need.
-  Envelope* pop(const auto& usher) {
-    release_current();
-    const bool usual = !usual_.empty() && (at_once_.empty() || usual_[0].stamp < at_once_[0].stamp);
-    if (usual && usual_[0].stamp < soonest_deferred_) {
-      current_ = &usual_.take();
-      look_ahead(usher);
-    } else if (!usual && !at_once_.empty() && at_once_[0].stamp < soonest_deferred_) {
-      current_ = &at_once_.take();
-    } else if (!deferred_.empty()) {
-      usher.expect_timer(take_deferred());
-    } else {
-      return nullptr;
-    }
+  /// none.
+  Delivery* pop() {
+    release(*current_);
+    const bool plainly_next =
+        at_once_.empty() && !usual_.empty() && usual_[0].stamp.time < soonest_deferred_.time;
+    current_ = plainly_next ? &take_usual() : &take_soonest();
     now_ = current_->stamp.time;
-    return &current_->envelope;
+    return current_->place != nullptr ? current_ : nullptr;
   }
-
-  /// Whether a message sent now would come too soon for the usher to hear that it is `on_its_way`.
-  bool nearly_empty() const { return usual_.size() <= kOnItsWay; }
 
  private:
   /// How many places ahead in the usual lane each fetch begins. Each needs what the last fetched.
+  static constexpr std::size_t kFarOff = 64;
   static constexpr std::size_t kPosted = 16;
   static constexpr std::size_t kOnItsWay = 9;
   static constexpr std::size_t kAtTheDoor = 3;
@@ -77,10 +74,9 @@ class EventQueue {
   };
 
   /// The message of a vacant one needs no destruction.
-  struct Event {
+  struct Event : Delivery {
     Stamp stamp;
     Event* next = nullptr;
-    Envelope envelope;
   };
 
   /// A slow message, or else a timer, which takes no event until it is due.
@@ -90,38 +86,44 @@ class EventQueue {
     Timer timer;
   };
 
-  [[gnu::always_inline]] void look_ahead(const auto& usher) const {
+  [[gnu::always_inline]] Event& take_usual() {
+    Event& event = usual_.take();
     if (usual_.size() > kAtTheDoor) {
-      usher.at_the_door(usual_[kAtTheDoor].envelope);
+      const Event& near = usual_[kAtTheDoor];
+      near.place->expect(near.envelope.message, near.envelope.from);
+      if (usual_.size() > kOnItsWay) {
+        usual_[kOnItsWay].place->warm();
+        if (usual_.size() > kFarOff) {
+          prefetch_bytes<1>(usual_[kPosted].place);
+          prefetch(&usual_[kFarOff]);
+        }
+      }
     }
-    if (usual_.size() > kOnItsWay) {
-      usher.on_its_way(usual_[kOnItsWay].envelope.to);
-    }
-    if (usual_.size() > kPosted) {
-      prefetch(&usual_[kPosted]);
-    }
+    return event;
   }
 
   Event& take_vacant() {
     return vacant_ != nullptr ? *std::exchange(vacant_, vacant_->next) : grow();
   }
 
-  void release_current() {
-    if (Event* event = std::exchange(current_, nullptr)) {
-      if (is_of_kind<OwnsMemory>(event->envelope.message)) {
-        event->envelope.message.emplace<Timer>();
-      }
-      event->next = std::exchange(vacant_, event);
+  void release(Event& event) {
+    if (is_of_kind<OwnsMemory>(event.envelope.message)) {
+      event.envelope.message.emplace<Timer>();
     }
+    event.next = std::exchange(vacant_, &event);
   }
 
   void enqueue(Event& event, Duration delay, Address from, Address to) {
     event.stamp = {now_ + delay, ++caused_};
     event.envelope.from = from;
     event.envelope.to = to;
+    event.place = &seats_.place_of(to);
     if (delay == Duration{}) {
       at_once_.append(event);
     } else if (delay == usual_delay_) {
+      if (usual_.size() <= kOnItsWay) {
+        event.place->warm();
+      }
       usual_.append(event);
     } else {
       defer(event);
@@ -131,16 +133,18 @@ class EventQueue {
   [[gnu::noinline]] Event& grow();
   [[gnu::noinline]] void defer(Event& event);
   void defer(const Deferred& deferred);
-  /// Makes it current, and returns the address of the one after.
-  Address take_deferred();
+  /// With nothing left, an event for no place.
+  Event& take_soonest();
+  Event& take_deferred();
 
+  const SeatingPlan& seats_;
   std::deque<Event> events_;
   Time now_;
   Duration usual_delay_;
   std::uint64_t caused_ = 0;
   Event* vacant_ = nullptr;
   Event* blank_ = &grow();
-  Event* current_ = nullptr;
+  Event* current_ = &grow();
   Lane<Event> at_once_;
   Lane<Event> usual_;
   Stamp soonest_deferred_{Time::max()};

@@ -3,15 +3,28 @@
 #include "sims/engine/seat.hpp"
 
 namespace gridmarket::sims {
+namespace {
 
-const SeatingPlan::Place SeatingPlan::kVacant;
-const Message SeatingPlan::kAnyTimer;
+const Message kAnyTimer{Timer{}};
+
+}  // namespace
 
 void SeatingPlan::add(Seat& seat) {
-  std::vector<Place>& places = by_role_[static_cast<std::size_t>(seat.address().role)];
-  const auto party = static_cast<std::size_t>(seat.address().party);
-  places.resize(std::max(places.size(), party + 1));
-  places[party] = {&seat, &seat.role()};
+  if (static_cast<std::size_t>(seat.address().party) >= parties_) {
+    throw std::logic_error("the seating plan has too few parties");
+  }
+  places_[number_of(seat.address())] = {&seat, &seat.role()};
+}
+
+void SeatingPlan::expect_timer(Address owner) const {
+  // A user's timer brings a task, which is work for its broker.
+  if (owner.role == RoleKind::kUser) {
+    place_of(owner).warm();
+    owner = broker_of(owner.party);
+  }
+  const Place& place = place_of(owner);
+  prefetch(place.seat);
+  place.expect(kAnyTimer, {owner.party});
 }
 
 }  // namespace gridmarket::sims

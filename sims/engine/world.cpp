@@ -16,6 +16,13 @@ Duration slowest_link_of(const Scenario& scenario) {
   return slowest;
 }
 
+/// At most: the market has a server for each site or meta-broker, and one of its own.
+std::size_t parties_of(const Scenario& scenario) {
+  const std::size_t servers =
+      std::max<std::size_t>(scenario.resources.size(), scenario.meta_brokers);
+  return static_cast<std::size_t>(scenario.server_party(servers)) + 1;
+}
+
 /// Roles start before time 0, so that the grid has found itself when the first task arrives.
 Time dawn_of(const Scenario& scenario) {
   return Time{} - 6 * slowest_link_of(scenario) - 3s;
@@ -26,7 +33,8 @@ Time dawn_of(const Scenario& scenario) {
 World::World(const Scenario& input, const RunOptions& run_options)
     : scenario(input),
       options(run_options),
-      events(dawn_of(input), input.latency),
+      seats(parties_of(input)),
+      events(dawn_of(input), input.latency, seats),
       recorder(input, options),
       injector(input.faults || input.check ? std::make_unique<Injector>(*this) : nullptr),
       auditor(input.check ? auditor_for(input) : nullptr) {

@@ -31,7 +31,6 @@ class World {
     if (from.party != to.party) {
       recorder.count(message);
       delay = latency_between(from.party, to.party);
-      seats.posted(to, events.nearly_empty());
     }
     events.post(delay, from, to);
   }
@@ -46,8 +45,8 @@ class World {
 
   const Scenario& scenario;
   const RunOptions& options;
-  EventQueue events;
   SeatingPlan seats;
+  EventQueue events;
   Recorder recorder;
   /// Null unless the scenario has faults or is checked.
   std::unique_ptr<Injector> injector;
