@@ -30,8 +30,8 @@ class Node:
     def ask(self, *words):
         return time_once(self.command(*words)).output.strip()
 
-    def mebibytes(self, field):
-        lines = Path(f"/proc/{self.process.pid}/status").read_text().splitlines()
+    def mebibytes(self, field, file="status"):
+        lines = Path(f"/proc/{self.process.pid}/{file}").read_text().splitlines()
         return next(int(line.split()[1]) for line in lines if line.startswith(field + ":")) / 1024
 
     def processor_seconds(self):
@@ -124,6 +124,9 @@ def report_idle(nodes, seconds=10):
     resident = max(node.mebibytes("VmRSS") for node in nodes)
     own = max(node.mebibytes("RssAnon") for node in nodes)
     row("resident, libraries included", f"{resident:.1f} MiB; {own:.1f} MiB its own", "20 MiB", resident < 20)
+    median = statistics.median(node.mebibytes("VmRSS") for node in nodes)
+    share_of_pages = statistics.mean(node.mebibytes("Pss", "smaps_rollup") for node in nodes)
+    row("  the median; the mean with shared pages divided", f"{median:.1f} MiB; {share_of_pages:.1f} MiB")
     row("of a core", f"{share:.2f}%", "1%", share < 1)
 
 
