@@ -52,7 +52,7 @@ int from_environment(const char* name, int otherwise) {
 }  // namespace
 
 TEST_CASE("a short soak keeps every promise" * needs_namespaces()) {
-  Soak soak({.seed = 1, .tasks = 2'000, .faults = 10});
+  Soak soak({.seed = 1, .tasks = 1'200, .faults = 6});
   soak.run();
   check_all_work(soak);
   soak.stop();

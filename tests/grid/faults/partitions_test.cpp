@@ -42,7 +42,7 @@ TEST_CASE("a partition that looks like a death heals, with one result and one pa
   CHECK(first.balance_with(buyer) == 0);
   CHECK(read_file(buyer.desk() / "r") == "once\n");
   CHECK(!exists(buyer.desk() / "gridmarket-1"));
-  CHECK(buyer.run({"run", "--on", "first", "--", "true"}).code == 0);
+  CHECK(second.run({"run", "--on", "first", "--", "true"}).code == 0);
 }
 
 TEST_CASE("a payment that is lost, and then repeated, is made once" * needs_namespaces()) {

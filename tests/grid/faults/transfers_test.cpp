@@ -24,6 +24,16 @@ std::set<std::string> names_in(const std::filesystem::path& folder) {
   return names;
 }
 
+/// The test runs once for each.
+GridNode& each_of(GridNode& seller, GridNode& buyer) {
+  GridNode* chosen = &seller;
+  SUBCASE("the seller") {}
+  SUBCASE("the buyer") {
+    chosen = &buyer;
+  }
+  return *chosen;
+}
+
 /// A busy machine may let the test miss the moment, and then it kills too late to prove much.
 void kill_when(GridNode& victim, const std::function<bool()>& moment,
                const std::function<bool()>& too_late) {
@@ -38,19 +48,15 @@ TEST_CASE("a crash while an output travels leaves no part of it") {
   Grid grid;
   GridNode& seller = grid.add("seller");
   GridNode& buyer = grid.add("buyer", {.cores = 0});
-  GridNode* victim = &seller;
-  SUBCASE("the seller's") {}
-  SUBCASE("the buyer's") {
-    victim = &buyer;
-  }
+  GridNode& victim = each_of(seller, buyer);
   const std::string id =
       buyer.ask(with_script({"submit", "--output", "r"},
                             "head -c " + std::to_string(kTravellingBytes) + " /dev/zero >r"));
   const auto output = buyer.desk() / "r";
-  kill_when(*victim, [&] { return is_fetching(buyer); }, [&] { return exists(output); });
+  kill_when(victim, [&] { return is_fetching(buyer); }, [&] { return exists(output); });
   CHECK((!exists(output) || file_size(output) == kTravellingBytes));
 
-  victim->start();
+  victim.start();
   CHECK(buyer.run({"wait", id}).code == 0);
   CHECK(names_in(buyer.desk()) == std::set<std::string>{"r"});
   CHECK(file_size(output) == kTravellingBytes);
@@ -64,17 +70,13 @@ TEST_CASE("a crash while an input travels gives the job no part of it") {
   Grid grid;
   GridNode& seller = grid.add("seller");
   GridNode& buyer = grid.add("buyer", {.cores = 0});
-  GridNode* victim = &seller;
-  SUBCASE("the seller's") {}
-  SUBCASE("the buyer's") {
-    victim = &buyer;
-  }
+  GridNode& victim = each_of(seller, buyer);
   resize_file(buyer.write("in", ""), kTravellingBytes);
   const std::string id = buyer.ask(with_script({"submit", "--input", "in"}, "wc -c <in"));
   kill_when(
-      *victim, [&] { return is_fetching(seller); },
+      victim, [&] { return is_fetching(seller); },
       [&] { return is_empty(buyer.folder() / "parcels"); });
-  victim->start();
+  victim.start();
   CHECK(buyer.ask({"logs", "--follow", id}) == std::to_string(kTravellingBytes));
   CHECK(buyer.tidies_up());
 }
