@@ -57,7 +57,8 @@ TEST_CASE("planted harm is found by the soak's checks" * needs_namespaces()) {
   tamper(*soak.nodes().front(), "DELETE FROM ledger");
   CHECK(names(check_books(soak), "the ledgers differ"));
 
-  tamper(**std::ranges::find(soak.nodes(), &buyer), "DELETE FROM jobs WHERE id = " + with_files->id);
+  tamper(**std::ranges::find(soak.nodes(), &buyer),
+         "DELETE FROM jobs WHERE id = " + with_files->id);
   CHECK(names(check_tasks(soak), "0 times"));
 
   soak.stop();
