@@ -101,6 +101,7 @@ Booking* Diary::due(Time now) const {
 }
 
 void Diary::move_up(Time now, const std::function<void(Booking&)>& moved) {
+  bool any_moved = false;
   auto place = line_.begin();
   for (int depth = 0; depth < kMovingDepth && place != line_.end(); ++depth, ++place) {
     Booking& booking = *place->second;
@@ -120,9 +121,10 @@ void Diary::move_up(Time now, const std::function<void(Booking&)>& moved) {
       set_aside(booking, +1);
       index(booking);
       moved(booking);
+      any_moved = true;
     }
   }
-  lagging_ = place != line_.end();
+  lagging_ = any_moved || place != line_.end();
   loose_ = false;
 }
 

@@ -97,7 +97,7 @@ class Diary {
   std::uint64_t serials_ = 0;
   std::int64_t claimed_cores_ = 0;
   bool loose_ = false;
-  /// The last move did not reach the end of the line.
+  /// The last move did not reach the end of the line, or may have made room for one that it passed.
   bool lagging_ = false;
 };
 

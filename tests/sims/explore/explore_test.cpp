@@ -7,6 +7,7 @@
 #include "sims/explore/random_scenario.hpp"
 #include "sims/output/run_files.hpp"
 #include "sims/scenario/load.hpp"
+#include "support/scratch.hpp"
 
 namespace gridmarket::testing {
 namespace {
@@ -39,6 +40,14 @@ TEST_CASE("every promise holds on random grids under random faults") {
   CHECK(explored.completed_tasks > explored.tasks / 3);
   CHECK(explored.granted_reservations > kExploredSeeds / 4);
   CHECK(explored.harm.lost_attempts > kExploredSeeds / 4);
+}
+
+TEST_CASE("what the explorer once found stays mended") {
+  for (const auto& file :
+       std::filesystem::directory_iterator(source_path("tests/sims/explore/found"))) {
+    CAPTURE(file.path());
+    CHECK_NOTHROW(sims::simulate(sims::load_scenario(file.path()), {}));
+  }
 }
 
 TEST_CASE("both engines write the same files under faults") {
