@@ -1,8 +1,10 @@
-// libFuzzer's way into the target that FUZZ_TARGET names. Its seeds go into the folder FUZZ_CORPUS.
+// libFuzzer's way into the target that FUZZ_TARGET names, for FUZZ_SECONDS of CPU time. Its seeds go
+// into the folder FUZZ_CORPUS.
 #include <algorithm>
 #include <csignal>
 #include <cstdint>
 #include <cstdlib>
+#include <ctime>
 #include <filesystem>
 #include <fstream>
 
@@ -13,7 +15,7 @@ namespace {
 
 std::string fuzzer_setting(const char* name) {
   const char* value = std::getenv(name);
-  insist(value != nullptr, "FUZZ_TARGET and FUZZ_CORPUS are set, as scripts/fuzz sets them");
+  insist(value != nullptr, "the FUZZ_ variables are set, as scripts/fuzz sets them");
   return value;
 }
 
@@ -32,14 +34,17 @@ extern "C" int LLVMFuzzerInitialize(int* /*argc*/, char*** /*argv*/) {
   for (const std::string& seed : named_target().seeds()) {
     std::ofstream(corpus / ("seed-" + std::to_string(++number)), std::ios::binary) << seed;
   }
-  // libFuzzer's own limit is on wall time. At the limit on CPU time, this asks it to finish.
-  std::signal(SIGXCPU, [](int /*signal*/) { std::raise(SIGUSR1); });
   return 0;
 }
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* bytes, std::size_t size) {
   static const FuzzTarget target = named_target();
   target.accepts({reinterpret_cast<const char*>(bytes), size});
+  // libFuzzer's own limit is on wall time. This signal asks it to finish.
+  static const std::clock_t limit = std::stol(fuzzer_setting("FUZZ_SECONDS")) * CLOCKS_PER_SEC;
+  if (std::clock() >= limit) {
+    std::raise(SIGUSR1);
+  }
   return 0;
 }
 
