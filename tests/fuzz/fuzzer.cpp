@@ -1,5 +1,5 @@
-// libFuzzer's way into the target that FUZZ_TARGET names, for FUZZ_SECONDS of CPU time. Its seeds go
-// into the folder FUZZ_CORPUS.
+// libFuzzer's way into the target that FUZZ_TARGET names, for FUZZ_SECONDS of CPU time. Its seeds
+// go into the folder FUZZ_CORPUS.
 #include <algorithm>
 #include <csignal>
 #include <cstdint>
