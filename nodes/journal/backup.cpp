@@ -4,6 +4,8 @@
 #include <fmt/format.h>
 #include <sys/stat.h>
 
+#include <fstream>
+
 #include "market/input_error.hpp"
 #include "nodes/identity/membership.hpp"
 #include "nodes/journal/database.hpp"
@@ -58,6 +60,10 @@ void copy_journal(const std::filesystem::path& journal, const std::filesystem::p
   connect_to_journal(copy).exec("PRAGMA journal_mode = WAL");
   // So that it is known for a copy even when it is written over the original.
   Records(copy, false).set_note(kHomeNote, "backup");
+  // There this replaces the log that a killed node leaves, which SQLite would replay into the copy.
+  std::ofstream log;
+  log.exceptions(std::ios::failbit);
+  log.open(copy.string() + "-wal");
 }
 
 }  // namespace

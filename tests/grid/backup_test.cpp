@@ -67,6 +67,20 @@ TEST_CASE_FIXTURE(BackedUp, "a backup of a running node has its jobs, logs and i
   CHECK(node.ask({"submit", "--", "true"}) == "1000004");
 }
 
+TEST_CASE_FIXTURE(BackedUp, "a backup may be copied over the folder of a node that was killed") {
+  GridNode& node = grid.add("solo");
+  node.ask({"run", "--", "true"});
+  back_up(node);
+  node.ask({"run", "--", "true"});
+  node.stop(SIGKILL);
+
+  using Options = std::filesystem::copy_options;
+  std::filesystem::copy(copy, node.folder(), Options::recursive | Options::overwrite_existing);
+  node.start();
+  CHECK(node.json({"jobs"}).size() == 1);
+  CHECK(node.ask({"submit", "--", "true"}) == "1000002");
+}
+
 TEST_CASE_FIXTURE(BackedUp, "the books of an old backup catch up, as buyer and as seller") {
   GridNode& old = grid.add("old");
   const GridNode& known = grid.add("known");
