@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "market/books/want_of_money.hpp"
+
 namespace gridmarket {
 namespace {
 
@@ -88,10 +90,13 @@ Cause unsuitable(const Lot& request, const Pitch& pitch, Time start) {
     if (pitch.posted > bid.ceiling) {
       return Cause::kPrice;
     }
-    if (bid.allowance != Money::unlimited() && !bid.demand.open_ended() &&
-        cost_of(pitch.posted, cores_at(request, listing), listing.run_limit(bid.demand, start)) >
-            bid.allowance) {
-      return Cause::kBudget;
+    if (bid.allowance != Money::unlimited() && !bid.demand.open_ended()) {
+      const int cores = cores_at(request, listing);
+      const Duration run = listing.run_limit(bid.demand, start);
+      if (!countable(pitch.posted, cores, run) ||
+          cost_of(pitch.posted, cores, run) > bid.allowance) {
+        return Cause::kBudget;
+      }
     }
   }
   const bool late =

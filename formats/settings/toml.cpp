@@ -29,12 +29,40 @@ Setting scalar_from_toml(const toml::node& node) {
   return node.is_boolean() ? bare_setting(text.str()) : text_setting(text.str());
 }
 
+InputError nesting_error() {
+  return InputError(fmt::format("nested past the limit of {} levels", kDeepestSetting));
+}
+
+/// The parser bounds how lists nest, but recurses over a dotted key until the stack is gone.
+void check_dotted_keys(std::string_view toml, const PlaceOfLine& place_of) {
+  std::size_t line = 1;
+  int dots = 0;
+  // What ends the string or comment that is open, or 0.
+  char closer = 0;
+  bool escaped = false;
+  for (const char letter : toml) {
+    if (letter == '\n') {
+      ++line;
+      dots = 0;
+      closer = 0;
+    } else if (closer != 0) {
+      closer = letter == closer && !escaped ? '\0' : closer;
+    } else if (letter == '"' || letter == '\'' || letter == '#') {
+      closer = letter == '#' ? '\n' : letter;
+    } else if (letter == ',' || letter == '=') {
+      dots = 0;
+    } else if (letter == '.' && ++dots > kDeepestSetting) {
+      throw nesting_error().at(place_of(line));
+    }
+    escaped = !escaped && closer == '"' && letter == '\\';
+  }
+}
+
 Setting from_toml(const toml::node& node, const PlaceOfLine& place_of, int depth) {
   Setting setting = node.is_value() ? scalar_from_toml(node) : Setting{};
   setting.place = place_of(node.source().begin.line);
   if (depth > kDeepestSetting) {
-    throw InputError(fmt::format("nested past the limit of {} levels", kDeepestSetting))
-        .at(setting.place);
+    throw nesting_error().at(setting.place);
   }
   if (const auto* list = node.as_array()) {
     setting.kind = Setting::Kind::kList;
@@ -102,6 +130,7 @@ std::string toml_section(const std::string& heading, const Setting& table) {
 
 Setting parse_settings(std::string_view toml, const std::string& file) {
   const auto place_of = [&](std::size_t line) { return fmt::format("{}:{}", file, line); };
+  check_dotted_keys(toml, place_of);
   try {
     Setting document = from_toml(toml::parse(toml), place_of, 0);
     document.place = file;
@@ -121,9 +150,14 @@ Setting read_settings(const std::filesystem::path& file) {
 }
 
 Setting parse_setting(std::string_view value, const std::string& place) {
+  const auto place_of = [&](std::size_t /*line*/) { return place; };
+  // Any other value that is no TOML is text, such as a formula with many decimals.
+  if (value.find_first_of("{\n") != std::string_view::npos) {
+    check_dotted_keys(value, place_of);
+  }
   try {
     const toml::table line = toml::parse(fmt::format("value = {}", value));
-    return from_toml(line.at("value"), [&](std::size_t) { return place; }, 0);
+    return from_toml(line.at("value"), place_of, 0);
   } catch (const toml::parse_error&) {
     return {.kind = Setting::Kind::kText, .place = place, .text = std::string(value)};
   }

@@ -32,6 +32,8 @@ TEST_CASE_FIXTURE(CappedCommand, "a scenario just past a limit is refused") {
   refuses({"sim", folder.write("deep.toml", "a = " + repeated("[", 17) + repeated("]", 17))},
           "16 levels");
   refuses({"sim", folder.write("abyss.toml", repeated("a.", 32'000) + "a = 1")}, "levels");
+  refuses({"sim", folder.write("quoted.toml", repeated(R"("\",".)", 9'000) + "a = 1")}, "levels");
+  refuses({"sim", scenario(""), "--set", "a={" + repeated("a.", 60'000) + "a=1}"}, "levels");
   refuses({"sim", scenario("count = 1000001")}, "1000000");
   refuses({"sim", scenario("cores = 100000001")}, "100000000");
   refuses({"sim", scenario("speed = 1000001")}, "1000000");
