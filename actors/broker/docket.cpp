@@ -7,9 +7,10 @@
 namespace gridmarket {
 namespace {
 
-/// A seller cannot have run a task for longer than it has had it, give or take its clock.
+/// A seller cannot have run a task for longer than it has had it, give or take its clock. An offer
+/// that lies ahead was made before a restart that set our own clock back, and bounds nothing.
 Duration longest_credible(Duration since_offer) {
-  return since_offer + since_offer / 100 + 1s;
+  return since_offer < 0s ? kForever : since_offer + since_offer / 100 + 1s;
 }
 
 Offer offer_of(const Job& job, const TaskChanged& task, ReservationId booking) {

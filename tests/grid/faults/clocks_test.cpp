@@ -65,4 +65,23 @@ TEST_CASE("clocks that differ by years, and jump, change no lease, deadline or b
   CHECK(buyers_year - year_of_last_line(seller.stop(SIGTERM).err) >= 17);
 }
 
+TEST_CASE("a buyer that restarts with its clock set back still pays for the whole run") {
+  const FalseClock clock("+0d");
+  Grid grid;
+  const GridNode& seller = grid.add("seller", {.settings = kFlatPrice});
+  GridNode& buyer = grid.add("buyer", {.cores = 0, .launcher = clock.launcher()});
+  const std::string id = buyer.ask(with_script({"submit"}, grid.gate() + "sleep 2"));
+  REQUIRE(buyer.reaches(id, "active"));
+  buyer.stop(SIGKILL);
+  grid.open_gate();
+  seller.ask({"run", "--", "true"});
+  clock.set("-1y");
+  buyer.start();
+
+  CHECK(buyer.run({"wait", id}).code == 0);
+  CHECK(buyer.job(id)["attempts"] == 1);
+  CHECK(buyer.job(id)["cost"] >= 2);
+  CHECK(buyer.pays_once(id, seller));
+}
+
 }  // namespace gridmarket::testing
