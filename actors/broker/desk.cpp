@@ -46,6 +46,7 @@ const std::vector<const Listing*>& Desk::draw(Job& job, std::size_t count, Conte
     if (!std::ranges::all_of(drawn_, unfit)) {
       std::erase_if(drawn_, unfit);
     }
+    spare_last_tries(job, now);
     std::erase_if(drawn_, [&](const Listing* seller) { return shuns(seller->party, now); });
     if (drawn_.empty()) {
       docket.explain(job, because(Cause::kLost, "backing off from sellers that lost attempts"),
@@ -171,6 +172,24 @@ Price Desk::ceiling_of(const Job& job) const {
 bool Desk::shuns(Party seller, Time now) const {
   const Health* health = find_in(health_, seller);
   return health != nullptr && health->probably_failing(now);
+}
+
+bool Desk::lost_latest(Party seller) const {
+  const Health* health = find_in(health_, seller);
+  return health != nullptr && health->lost_latest();
+}
+
+/// A seller that fails at once always has room, and would use up every task's retries while the
+/// sound ones are busy. So a last try waits for one of those, if the job can pay for any.
+void Desk::spare_last_tries(const Job& job, Time now) {
+  const auto doubtful = [&](const Listing* seller) { return lost_latest(seller->party); };
+  const auto sound = [&](const Listing* seller) {
+    return !doubtful(seller) &&
+           terms(job, *seller, seller->base_price, {}, now).obstacle == Cause::kNone;
+  };
+  if (job.out_of_retries() && std::ranges::any_of(drawn_, sound)) {
+    std::erase_if(drawn_, doubtful);
+  }
 }
 
 /// Tasks with no estimate split the money evenly among as many as the grid can run at once.

@@ -52,6 +52,8 @@ class Desk {
  private:
   Price ceiling_of(const Job& job) const;
   bool shuns(Party seller, Time now) const;
+  bool lost_latest(Party seller) const;
+  void spare_last_tries(const Job& job, Time now);
   Money share_of(const Job& job, Money money) const;
 
   Price ceiling_;

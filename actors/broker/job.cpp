@@ -13,6 +13,12 @@ std::shared_ptr<const Brief> Job::brief_of(std::uint32_t item) const {
   return own;
 }
 
+bool Job::out_of_retries() const {
+  return std::ranges::any_of(returned_, [&](const History& task) {
+    return task.losses > 0 && task.losses >= submission_.retries;
+  });
+}
+
 TaskChanged Job::take() {
   if (returned_.empty()) {
     return {.attempt = {{id(), next_item_++}}};

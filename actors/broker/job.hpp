@@ -31,6 +31,9 @@ class Job {
   std::uint32_t dispatched() const { return open_ - waiting(); }
   bool over() const { return open_ == 0; }
 
+  /// Whether a waiting task has lost attempts, and may lose no more.
+  bool out_of_retries() const;
+
   /// Takes the next waiting task, with its history.
   TaskChanged take();
   /// Takes a returned task, or else all that have never left.

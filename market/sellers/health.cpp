@@ -29,6 +29,9 @@ void Health::observe(HealthSign sign, Time now) {
   // And it may mend at any moment, so no run of failures makes it certain.
   excess_ = std::min(after, 1 - kUsualFailingChance) - kUsualFailingChance;
   observed_ = now;
+  if (sign != HealthSign::kMissedKeepAlive) {
+    lost_latest_ = sign == HealthSign::kFailedAttempt;
+  }
   shunned_until_ = now;
   if (after > kShunningChance) {
     const double half_lives = std::log2(excess_ / (kShunningChance - kUsualFailingChance));

@@ -20,12 +20,15 @@ class Health {
   /// When the chance falls to a half: at most 10 s after the last sign.
   Time shunned_until() const { return shunned_until_; }
   Time observed() const { return observed_; }
+  /// Whether the last attempt that ended there was lost, however long ago.
+  bool lost_latest() const { return lost_latest_; }
 
  private:
   /// Over the usual chance, at the last sign.
   double excess_ = 0;
   Time observed_;
   Time shunned_until_;
+  bool lost_latest_ = false;
 };
 
 }  // namespace gridmarket

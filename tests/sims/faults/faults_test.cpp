@@ -91,6 +91,21 @@ TEST_CASE("a resource that fails every task earns nothing, and is left for anoth
   CHECK(run.revenue == credits(200));
 }
 
+TEST_CASE("a resource that fails every task uses up no task's retries while another is busy") {
+  for (const char* preset : {"late-binding", "dirssg"}) {
+    CAPTURE(preset);
+    const auto source = sims::ScenarioSource::of_text("black hole", std::string(R"(
+      check = true
+      resource = [{ name = "broken", cores = 4, price = 1 }, { name = "sound", price = 2 }]
+      workload = { users = 1, tasks_per_user = 20, load = 5, length = [600, 600] }
+      faults.fail = { who = "broken" }
+      market.preset = ')") + preset + "'");
+    for (const sims::TaskResult& task : sims::simulate(source.build()).tasks) {
+      CHECK(task.outcome == Outcome::kOnTime);
+    }
+  }
+}
+
 TEST_CASE("clocks that differ change no bill, and results are told in true time") {
   const Troubled run("faults = { offset = '300d' }");
   CHECK(run.task().period == Period{at(0), at(100)});
