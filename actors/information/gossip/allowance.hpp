@@ -13,6 +13,9 @@ namespace gridmarket {
 inline constexpr std::size_t kBytesPerDoubling = 128;
 /// A quiet grid saves this much for each member, so that all can restart or reunite at once.
 inline constexpr std::size_t kBytesSavedPerMember = 4 << 10;
+/// Of all that, what one member's own news may take: at once, and in each further round.
+inline constexpr std::size_t kBytesForOneMember = 8 << 10;
+inline constexpr std::size_t kBytesForOneMemberARound = 256;
 /// What a message takes besides its content: a frame's header, and those of TLS, TCP and IP.
 inline constexpr std::size_t kBytesAroundMessage = 88;
 
@@ -38,6 +41,7 @@ class Allowance {
   void begin_round(std::size_t members) {
     const std::size_t newcomers = members - std::min(members, members_);
     members_ = members;
+    paid_ += kBytesForOneMemberARound;
     saved_ += kBytesPerDoubling * std::bit_width(members) + kBytesSavedPerMember * newcomers;
     saved_ = std::min(saved_, kFirstSavings + kBytesSavedPerMember * members);
   }
@@ -51,6 +55,16 @@ class Allowance {
     return true;
   }
 
+  /// Whether a member's own news is within its share, so that none can spend all the others'.
+  bool has_share_left(Party member) const {
+    const std::size_t* taken = find_in(taken_, member);
+    return taken == nullptr || *taken < paid_ + kBytesForOneMember;
+  }
+  void take_share(Party member, std::size_t bytes) {
+    std::size_t& taken = taken_[member];
+    taken = std::max(taken, paid_) + bytes;
+  }
+
   /// For what is sent in any case.
   void charge(std::size_t bytes) { saved_ -= std::min(saved_, bytes); }
 
@@ -59,6 +73,9 @@ class Allowance {
 
   std::size_t members_;
   std::size_t saved_ = kFirstSavings;
+  /// What each member has been given so far, and how far along that each has spent.
+  std::size_t paid_ = 0;
+  IdMap<Party, std::size_t> taken_;
 };
 
 }  // namespace gridmarket

@@ -14,6 +14,7 @@ constexpr std::ptrdiff_t kMostInRepairedPart = 8;
 void Mender::begin_round(bool stranded) {
   stranded_ = stranded;
   surveyed_ = false;
+  favoured_.clear();
 }
 
 void Mender::compare(const Gossip& gossip, Party peer, Context& context) {
@@ -26,6 +27,9 @@ void Mender::compare(const Gossip& gossip, Party peer, Context& context) {
 }
 
 void Mender::answer(const Survey& survey, Party peer, Context& context) {
+  if ((survey.joining || survey.stranded) && !favoured_.insert(peer).second) {
+    return;
+  }
   std::vector<Rumour> rumours = roll_.differences(survey);
   if (!survey.joining && !rumours.empty()) {
     const std::size_t first = random_below(context.random(), rumours.size());

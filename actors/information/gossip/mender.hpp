@@ -1,6 +1,8 @@
 // Repairs what the news missed: two servers whose digests differ exchange the parts that do.
 #pragma once
 
+#include <set>
+
 #include "actors/information/gossip/allowance.hpp"
 #include "actors/information/gossip/price_board.hpp"
 #include "actors/role.hpp"
@@ -30,6 +32,8 @@ class Mender {
   bool joining_ = true;
   bool stranded_ = false;
   bool surveyed_ = false;
+  /// Who has had an answer outside the allowance, on its own word, in this round.
+  std::set<Party> favoured_;
 };
 
 }  // namespace gridmarket

@@ -3,7 +3,9 @@
 #include "actors/information/gossip/allowance.hpp"
 #include "actors/information/gossip/amendment.hpp"
 #include "actors/information/gossip/roll.hpp"
+#include "actors/information/information_server.hpp"
 #include "support/listed.hpp"
+#include "support/script.hpp"
 
 namespace gridmarket::testing {
 namespace {
@@ -29,6 +31,36 @@ TEST_CASE("an allowance gives 128 bytes a round for each doubling, and listings 
   CHECK_FALSE(allowance.grants(1, kVerdicts));
   CHECK(allowance.grants(10 * 128, kListings));
   CHECK_FALSE(allowance.grants(1, kListings));
+}
+
+TEST_CASE("one member's news takes 8 KiB at once and 256 bytes a round, whatever others take") {
+  Allowance allowance(4);
+  allowance.take_share(Party{1}, 8192 + 512);
+  CHECK(allowance.has_share_left(Party{2}));
+  for (int round = 0; round <= 2; ++round) {
+    CHECK_FALSE(allowance.has_share_left(Party{1}));
+    allowance.begin_round(4);
+  }
+  CHECK(allowance.has_share_left(Party{1}));
+}
+
+TEST_CASE("a peer that keeps saying that it is joining gets the roll once a round") {
+  const auto listing = std::make_shared<const Listing>(Listing{.party = Party{1}});
+  const Charter charter{Party{1}, Party{1}, std::make_shared<const Rules>(Rules{.keep_alive = 1s})};
+  Script server(make_gossip_server(charter, {}));
+  server.tell(resource_of(Party{1}), Register{listing});
+  const auto answers = [&](Party peer) {
+    server.sent.clear();
+    for (int survey = 0; survey < 5; ++survey) {
+      server.tell(information_server_of(peer), Survey{.joining = true});
+    }
+    return server.take<Gossip>().size();
+  };
+  CHECK(answers(Party{2}) == 1);
+  CHECK(answers(Party{3}) == 1);
+  CHECK(answers(Party{2}) == 0);
+  server.wait(1s);
+  CHECK(answers(Party{2}) == 1);
 }
 
 TEST_CASE("a finer survey finds one difference among 4,096 members in a few listings") {
