@@ -16,10 +16,6 @@ constexpr std::int64_t kDeepestLookahead = 256;
 /// How long room is held, beyond the round trips.
 constexpr Duration kCallPatience = 3s;
 
-ContractId job_key(Party buyer, JobId job) {
-  return {buyer, {{job}}};
-}
-
 }  // namespace
 
 void Noticeboard::pin(Party buyer, const Advert& advert, Context& context) {
@@ -115,14 +111,14 @@ void Noticeboard::expire_calls(Time now) {
 }
 
 Noticeboard::Notices::iterator Noticeboard::find(Party buyer, JobId job) {
-  const auto* place = notices_.empty() ? nullptr : find_in(places_, job_key(buyer, job));
+  const auto* place = notices_.empty() ? nullptr : places_.find(job_key(buyer, job));
   return place != nullptr ? *place : notices_.end();
 }
 
 Noticeboard::Notices::iterator Noticeboard::erase(Notices::iterator notice) {
   set_called(notice->second, 0);
   set_count(notice->second, 0);
-  places_.erase(notice->second.job);
+  places_.take(notice->second.job);
   if (turns_) {
     turns_->notices.release(notice->second.job.buyer);
   }

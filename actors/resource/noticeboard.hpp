@@ -8,6 +8,7 @@
 #include "actors/resource/capacity.hpp"
 #include "actors/resource/turns.hpp"
 #include "actors/role.hpp"
+#include "market/values/id_table.hpp"
 
 namespace gridmarket {
 
@@ -23,6 +24,11 @@ class Noticeboard {
   /// The cores that the advertised tasks want.
   std::int64_t waiting_cores() const { return waiting_cores_; }
 
+  /// A hint that word of the job is about to come.
+  [[gnu::always_inline]] void expect(Party buyer, JobId job) const {
+    prefetch(this);
+    places_.expect(job_key(buyer, job));
+  }
   void pin(Party buyer, const Advert& advert, Context& context);
   void remove(Party buyer, JobId job, Time now);
   void clear();
@@ -66,6 +72,7 @@ class Noticeboard {
   };
   using Notices = std::map<Rank, Notice>;
 
+  static ContractId job_key(Party buyer, JobId job) { return {buyer, {{job}}}; }
   Notices::iterator find(Party buyer, JobId job);
   Notices::iterator erase(Notices::iterator notice);
   Rank rank_of(Party buyer, const Advert& advert, Time now);
@@ -92,7 +99,7 @@ class Noticeboard {
   /// Only where messages can be lost, since only real members flood.
   std::unique_ptr<Turns> turns_;
   Notices notices_;
-  IdMap<ContractId, Notices::iterator> places_;
+  IdTable<ContractId, Notices::iterator, 1> places_;
   /// The notices with calls out, and the cores held for those.
   std::vector<const Notice*> calling_;
   std::int64_t held_cores_ = 0;

@@ -87,7 +87,12 @@ class Resource final : public Role {
     prefetch_bytes<1>(capacity_.admission.get());
     prefetch_bytes<1>(capacity_.schedule.get());
     prefetch_bytes<sizeof(Listing)>(capacity_.listing.get());
-    if (const auto* settle = std::get_if<Settle>(&message)) {
+    if (const auto* advert = std::get_if<Advert>(&message)) {
+      expect_notice(from.party, advert->job);
+      prefetch_bytes<kScheduleHead / 2>(capacity_.schedule.get());
+    } else if (const auto* withdraw = std::get_if<Withdraw>(&message)) {
+      expect_notice(from.party, withdraw->job);
+    } else if (const auto* settle = std::get_if<Settle>(&message)) {
       contracts_.expect({from.party, settle->attempt});
       till_.expect_payment(from.party);
     } else if (is_one_of<Offer, Timer>(message)) {
@@ -261,6 +266,13 @@ class Resource final : public Role {
   }
 
  private:
+  [[gnu::always_inline]] void expect_notice(Party buyer, JobId job) const {
+    noticeboard_.expect(buyer, job);
+    prefetch(&leases_);
+    prefetch(&booth_);
+    prefetch_bytes<1>(&reporter_);
+  }
+
   void dispatch(Context& context, const ContractId* accepting = nullptr) {
     foreman_.dispatch(context, accepting);
     while (!bookings_.evicted.empty()) {
@@ -337,7 +349,8 @@ class Resource final : public Role {
   }
 
   void keep_timers(Context& context) {
-    if (!contracts_.empty() || till_.has_news() || bookings_.awaits_answers()) {
+    if (leases_.at_rest() &&
+        (!contracts_.empty() || till_.has_news() || bookings_.awaits_answers())) {
       leases_.keep(context);
     }
     if (noticeboard_.awaits_answers()) {

@@ -118,13 +118,13 @@ class EventQueue {
     event.envelope.from = from;
     event.envelope.to = to;
     event.place = &seats_.place_of(to);
-    if (delay == Duration{}) {
-      at_once_.append(event);
-    } else if (delay == usual_delay_) {
+    if (delay == usual_delay_) {
       if (usual_.size() <= kOnItsWay) {
         event.place->warm();
       }
       usual_.append(event);
+    } else if (delay == Duration{}) {
+      at_once_.append(event);
     } else {
       defer(event);
     }
