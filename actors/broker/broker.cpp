@@ -1,6 +1,6 @@
 // The broker: has its binding place each task, then sees the contract through to its payment.
+#include "actors/broker/binding/routing.hpp"
 #include "actors/broker/overtime.hpp"
-#include "actors/broker/routing.hpp"
 #include "actors/broker/subscription.hpp"
 #include "actors/information/partners.hpp"
 #include "actors/pulse.hpp"

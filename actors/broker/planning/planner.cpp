@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <set>
 
-#include "actors/broker/binding.hpp"
+#include "actors/broker/binding/binding.hpp"
 #include "actors/broker/discovery/discovery.hpp"
 #include "actors/broker/planning/plans.hpp"
 

@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "actors/broker/binding.hpp"
+#include "actors/broker/binding/binding.hpp"
 #include "actors/broker/reservation/portfolio.hpp"
 
 namespace gridmarket {

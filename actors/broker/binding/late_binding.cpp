@@ -1,7 +1,7 @@
 // Late binding, on the buyer's side: a task stays here, advertised, until a resource has room.
 #include <algorithm>
 
-#include "actors/broker/binding.hpp"
+#include "actors/broker/binding/binding.hpp"
 
 namespace gridmarket {
 namespace {

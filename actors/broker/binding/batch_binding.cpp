@@ -3,7 +3,8 @@
 #include <algorithm>
 #include <boost/container/small_vector.hpp>
 
-#include "actors/broker/binding.hpp"
+#include "actors/broker/binding/bids.hpp"
+#include "actors/broker/binding/binding.hpp"
 
 namespace gridmarket {
 namespace {
@@ -251,15 +252,16 @@ class BatchBinding final : public Binding {
         posting.resume = context.now() + desk_.rules->retry;
         return desk_.docket.find_waiting(id) != nullptr;
       }
-      if (const Reason reason = overbid(job, sellers, context.now());
+      if (const Reason reason = overbid(desk_, job, sellers, context.now());
           reason.cause != Cause::kNone) {
         desk_.docket.give_up(job, Outcome::kUnplaced, reason, context);
         return false;
       }
       // Once the closest matches have failed it, any will do.
       const bool grades = desk_.matching.grades() && posting.pause == Duration{};
-      const std::vector<Party> closest = grades ? closest_of(job, sellers) : std::vector<Party>{};
-      Tender& tender = posting.tenders.emplace_back(Tender{bid_for(job, closest, context)});
+      const std::vector<Party> closest =
+          grades ? closest_of(desk_, job, sellers) : std::vector<Party>{};
+      Tender& tender = posting.tenders.emplace_back(Tender{bid_for(desk_, job, closest, context)});
       for (const Listing* seller : sellers) {
         if (grades && !among(closest, seller->party)) {
           continue;
@@ -273,70 +275,6 @@ class BatchBinding final : public Binding {
       send(tender, context);
     }
     return true;
-  }
-
-  /// The sellers with the highest degree by the `matching` slot.
-  std::vector<Party> closest_of(const Job& job, const std::vector<const Listing*>& sellers) {
-    const Degrees degrees = desk_.matching.degrees(job, sellers);
-    const double highest = degrees.graded.empty() ? 1 : std::ranges::max(degrees.graded);
-    std::vector<Party> closest;
-    for (std::size_t place = 0; place < sellers.size(); ++place) {
-      if (degrees[place] == highest) {
-        closest.push_back(sellers[place]->party);
-      }
-    }
-    return closest;
-  }
-
-  /// With `only`, it is for those sellers alone.
-  Bid bid_for(const Job& job, const std::vector<Party>& only, Context& context) const {
-    std::shared_ptr<const Brief> brief = job.submission().brief;
-    if (!only.empty() || !job.brief().payload.empty()) {
-      Brief shown = job.brief();
-      shown.sellers = only.empty() ? shown.sellers : only;
-      shown.payload.clear();
-      brief = std::make_shared<const Brief>(std::move(shown));
-    }
-    // A job that wins cores and has no credit for them must not keep the head of the line.
-    const Time since = job.waits.cause == Cause::kCredit ? context.now() : job.submission().time;
-    return {ReservationId{context.secret()},
-            job.id(),
-            since,
-            job.demand(),
-            desk_.ceiling_for(job.demand().bid),
-            std::min(job.unspent(), desk_.purse.unspent()),
-            std::move(brief)};
-  }
-
-  /// Why the job's bid could not be honoured at any of the sellers, if it could not.
-  Reason overbid(const Job& job, const std::vector<const Listing*>& sellers, Time now) const {
-    const Demand& demand = job.demand();
-    if (demand.bid == Price{}) {
-      return {};
-    }
-    const Duration run = demand.open_ended()
-                             ? kShortestPurchase
-                             : at_speed(demand.estimate, desk_.directory->fastest_speed());
-    const Money least = cost_of(demand.bid, demand.cores, run);
-    const auto is_free = [&](const Listing* seller) { return seller->free_to(desk_.party); };
-    const auto has_limit_for = [&](const Listing* seller) {
-      return hold_for(demand.bid, demand.cores, seller->run_limit(demand, now),
-                      demand.open_ended()) <= desk_.purse.limit(seller->party);
-    };
-    if (std::ranges::any_of(sellers, is_free)) {
-      return {};
-    }
-    if (least > desk_.purse.unspent()) {
-      return because(Cause::kFunds, "its bid is beyond its user's funds");
-    }
-    if (least > job.unspent()) {
-      return because(Cause::kBudget, "its bid is beyond its budget");
-    }
-    if (std::ranges::none_of(sellers, has_limit_for)) {
-      return because(Cause::kCredit,
-                     "its bid is beyond the credit limit; see 'gridmarket credit PEER LIMIT'");
-    }
-    return {};
   }
 
   /// The first that has not been passed over, or else the one whose turn comes first.

@@ -3,7 +3,7 @@
 #include <boost/container/deque.hpp>
 #include <boost/container/small_vector.hpp>
 
-#include "actors/broker/binding.hpp"
+#include "actors/broker/binding/binding.hpp"
 #include "actors/broker/discovery/discovery.hpp"
 
 namespace gridmarket {

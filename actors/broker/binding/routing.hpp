@@ -1,7 +1,7 @@
 // Sends each job to its binding: by its reservation, by its bid, or else as the rules say.
 #pragma once
 
-#include "actors/broker/binding.hpp"
+#include "actors/broker/binding/binding.hpp"
 
 namespace gridmarket {
 

@@ -1,4 +1,4 @@
-#include "actors/broker/routing.hpp"
+#include "actors/broker/binding/routing.hpp"
 
 namespace gridmarket {
 
