@@ -1,6 +1,7 @@
 // No figures that pass the range check make a role fail, which on a node would kill its jobs.
 #include <doctest/doctest.h>
 
+#include "actors/meta_broker/meta_broker.hpp"
 #include "counterparts.hpp"
 #include "protocols/range_check.hpp"
 
@@ -160,6 +161,15 @@ TEST_CASE_FIXTURE(Counterparts, "no seller's figures make a broker fail") {
               .length = 1h};
           broker.tell({kBuyer}, Reserve{std::make_shared<ReservationRequest>(request)});
         });
+  }
+}
+
+TEST_CASE_FIXTURE(Counterparts, "no bidder's or seller's figures make a meta-broker fail") {
+  for (std::uint64_t seed = 1; seed <= kExtremeSeeds; ++seed) {
+    const char* preset = seed % 2 == 0 ? "popcorn" : "metabroker";
+    Script floor(make_meta_broker(charter_of_node(kSeller, preset), standard_catalogue()));
+    floor.tell(information_server_of(kSeller), publish_stall());
+    assail<Bid, Retract, Ask>(floor, resource_of(kSeller), seed, [](Extremist& /*extremist*/) {});
   }
 }
 
