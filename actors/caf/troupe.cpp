@@ -1,5 +1,6 @@
 #include "actors/caf/troupe.hpp"
 
+#include <atomic>
 #include <caf/actor_system.hpp>
 #include <caf/actor_system_config.hpp>
 #include <caf/allowed_unsafe_message_type.hpp>
@@ -21,6 +22,8 @@ struct Engagement {
   std::exception_ptr failure;
   /// Guarded by the stage's mutex.
   caf::actor actor;
+  /// Repeats the ordering of CAF's mailbox, which ThreadSanitizer cannot see inside the library.
+  std::atomic<bool> posted;
 };
 
 namespace {
@@ -32,7 +35,10 @@ caf::behavior perform(caf::event_based_actor* self, Engagement* engagement) {
   });
   std::shared_ptr<Performer> performer = engagement->casting();
   performer->start();
-  return {[performer](const Envelope& envelope) { performer->handle(envelope); }};
+  return {[performer, engagement](const Envelope& envelope) {
+    engagement->posted.load(std::memory_order_acquire);
+    performer->handle(envelope);
+  }};
 }
 
 caf::actor_system_config& configure(caf::actor_system_config& config, Troupe::Pacing pacing) {
@@ -117,13 +123,15 @@ Troupe::~Troupe() {
 Troupe::Part Troupe::spawn(Casting casting) {
   const std::lock_guard lock(stage_->mutex);
   const auto part = static_cast<Part>(stage_->engagements.size());
-  stage_->engage(stage_->engagements.emplace_back(Engagement{part, std::move(casting)}));
+  stage_->engage(stage_->engagements.emplace_back(part, std::move(casting)));
   return part;
 }
 
 void Troupe::post(Part part, Envelope&& envelope) {
   const std::lock_guard lock(stage_->mutex);
-  caf::anon_send(stage_->engagements[static_cast<std::size_t>(part)].actor, std::move(envelope));
+  Engagement& engagement = stage_->engagements[static_cast<std::size_t>(part)];
+  engagement.posted.store(true, std::memory_order_release);
+  caf::anon_send(engagement.actor, std::move(envelope));
 }
 
 void Troupe::settle() {
