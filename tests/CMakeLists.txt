@@ -21,7 +21,9 @@ target_link_libraries(grid_support PUBLIC test_support gridmarket::nodes
   PRIVATE LibArchive::LibArchive spdlog::spdlog_header_only)
 target_compile_options(grid_support PRIVATE -O0)
 
+set(timeout 900)
 if(CMAKE_BUILD_TYPE STREQUAL Debug AND CMAKE_CXX_FLAGS_DEBUG MATCHES -fsanitize)
+  set(timeout 3600)
   set(sanitized ${CMAKE_CURRENT_SOURCE_DIR}/sanitized)
   add_test(NAME engine.actors COMMAND ${sanitized} $<TARGET_FILE:gridmarket>
            sim ${PROJECT_SOURCE_DIR}/examples/faults.toml --engine actors)
@@ -35,7 +37,7 @@ function(gridmarket_tests folder)
   # The product is optimised; optimising its tests would only slow the build.
   target_compile_options(${folder}_tests PRIVATE -O0)
   add_test(NAME ${folder} COMMAND ${sanitized} $<TARGET_FILE:${folder}_tests>)
-  set_tests_properties(${folder} PROPERTIES TIMEOUT 900)
+  set_tests_properties(${folder} PROPERTIES TIMEOUT ${timeout})
 endfunction()
 
 gridmarket_tests(market gridmarket::market)

@@ -78,7 +78,10 @@ TEST_CASE("a fast job's output waits on disk for a reader that has stopped, and 
     return buyer.job("1")["state"] == "done";
   }));
   CHECK(buyer.ask({"run", "--", "echo", "others go on"}) == "others go on");
+#if !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
+  // A sanitizer's own memory would swamp the node's.
   CHECK(std::max(most, vitals_of(buyer.process().pid()).memory).count < kPrinted / 4);
+#endif
 
   reader.signal(SIGCONT);
   CHECK(reader.wait().out.size() == 1 + kPrinted);
