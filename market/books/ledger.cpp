@@ -6,7 +6,11 @@
 namespace gridmarket {
 
 void Ledger::hold(Party peer, Money change) {
-  if (change != Money{} && (holds_[peer] += change) == Money{}) {
+  if (change == Money{}) {
+    return;
+  }
+  const Money held = holds_[peer] += change;
+  if (held == Money{}) {
     holds_.take(peer);
   }
 }

@@ -165,7 +165,8 @@ bool make_real_folder(const std::filesystem::path& folder) {
 void extract_item(TarReader& reader, const TarReader::Item& item, std::filesystem::path root) {
   const std::filesystem::path path = root / item.name;
   for (const std::filesystem::path& part : item.name.parent_path()) {
-    if (make_real_folder(root /= part)) {
+    root /= part;
+    if (make_real_folder(root)) {
       reader.tally.add(Bytes{0});
     }
   }

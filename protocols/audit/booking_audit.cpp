@@ -32,7 +32,8 @@ bool BookingAudit::Seller::overbooked(const std::string& item) const {
   const int listed = units_listed(*listing, item);
   std::int64_t units = 0;
   for (const auto& step : steps) {
-    if ((units += step.second) > listed) {
+    units += step.second;
+    if (units > listed) {
       return true;
     }
   }

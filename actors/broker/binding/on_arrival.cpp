@@ -165,8 +165,9 @@ class OnArrival final : public Binding {
 
     Asked* find(Party seller) {
       // Answers mostly come in the order of the questions.
-      if (awaited > 0 && awaited <= asked.size() && (asked.end() - awaited)->party == seller) {
-        return &*(asked.end() - awaited);
+      if (const std::size_t next = asked.size() - awaited;
+          next < asked.size() && asked[next].party == seller) {
+        return &asked[next];
       }
       const auto found = std::ranges::find(asked, seller, &Asked::party);
       return found == asked.end() ? nullptr : &*found;

@@ -94,18 +94,20 @@ void Crier::gather(Gossip& urgent, Gossip& all, std::size_t few, std::size_t aud
     } else if (change->first_hand) {
       allowance_.charge(audience * (tiding.bytes() + std::exchange(wrapping, 0)));
       tiding.add_to(urgent);
-    } else if (!tiding.is_verdict() && !allowance_.has_share_left(change->party)) {
-      continue;
-    } else if (const std::size_t bytes = few * (tiding.bytes() + wrapping); allowance_.grants(
-                   bytes, tiding.is_verdict() ? Purpose::kVerdicts : Purpose::kListings)) {
-      wrapping = 0;
-      if (!tiding.is_verdict()) {
+    } else {
+      const bool verdict = tiding.is_verdict();
+      const std::size_t bytes = few * (tiding.bytes() + wrapping);
+      if (verdict ? !allowance_.grants(bytes, Purpose::kVerdicts)
+                  : !allowance_.has_share_left(change->party)) {
+        continue;
+      }
+      if (!verdict && !allowance_.grants(bytes, Purpose::kListings)) {
+        break;
+      }
+      if (!verdict) {
         allowance_.take_share(change->party, bytes);
       }
-    } else if (tiding.is_verdict()) {
-      continue;
-    } else {
-      break;
+      wrapping = 0;
     }
     tiding.add_to(all);
   }

@@ -59,15 +59,15 @@ PeerState GossipGrid::Node::state_of(Party peer) const {
 void GossipGrid::Node::forward(Address to, Message&& message) {
   Time arrival = now_;
   if (to.party != party) {
-    std::string bytes;
-    append_envelope(bytes, {information_server_of(party), to, message});
+    std::string frame;
+    append_envelope(frame, {information_server_of(party), to, message});
     ++grid_.messages;
-    grid_.bytes += bytes.size() + kBytesAroundMessage;
+    grid_.bytes += frame.size() + kBytesAroundMessage;
     if (const auto* gossip = std::get_if<Gossip>(&message)) {
       grid_.rumours += gossip->rumours.size() + gossip->amendments.size();
     }
     if (!grid_.founded_) {
-      message = read_envelopes(bytes, party, to.party, {}).front().message;
+      message = read_envelopes(frame, party, to.party, {}).front().message;
     }
     const bool cut =
         grid_.passes && !grid_.passes(grid_.indices_.at(party), grid_.indices_.at(to.party));

@@ -29,7 +29,7 @@ TEST_CASE("an allowance gives 128 bytes a round for each doubling, and listings 
   allowance.begin_round(1023);
   CHECK_FALSE(allowance.grants(1, kRepair));
   CHECK_FALSE(allowance.grants(1, kVerdicts));
-  CHECK(allowance.grants(10 * 128, kListings));
+  CHECK(allowance.grants(std::size_t{10} * 128, kListings));
   CHECK_FALSE(allowance.grants(1, kListings));
 }
 

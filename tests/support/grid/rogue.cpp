@@ -100,8 +100,8 @@ void Rogue::await_role(const GridNode& node, RoleKind role) {
     while (take<Settle>().attempt != nothing) {
     }
   } else {
-    tell(node, role, {Survey{}});
-    take<Gossip>();
+    tell(node, role, {Query{}});
+    take<States>();
   }
 }
 
