@@ -137,6 +137,26 @@ def idle_node():
         report_idle(grid.seller_and_buyer())
 
 
+def loopback_bytes():
+    return int(Path("/sys/class/net/lo/statistics/tx_bytes").read_text())
+
+
+@benchmark
+def array_input():
+    """an array of 40 items with one input of 64 MiB, on two sellers"""
+    with Grid() as grid:
+        grid.add(1), grid.add(1)
+        buyer = grid.add(0)
+        data = grid.folder / "data"
+        data.write_bytes(os.urandom(64 << 20))
+        before = loopback_bytes()
+        job = buyer.ask("submit", "--array", "1-40", "--input", data, "--wait", "--", "test", "-s", "data")
+        copies = (loopback_bytes() - before) / data.stat().st_size
+        sellers = len({task["node"] for task in json.loads(buyer.ask("jobs", job.split()[0], "--json"))})
+        row("copies of the input that crossed loopback", f"{copies:.2f} to {sellers} sellers", "one to each",
+            round(copies) == sellers)
+
+
 @benchmark
 def hundred_nodes():
     """100 nodes on loopback"""
