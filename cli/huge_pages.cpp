@@ -21,12 +21,17 @@ void prefer_huge_pages() {
   constexpr int kHeadroom = 1 << 30;
   constexpr std::size_t kMoreThanTheHeapHas = 1 << 20;
   constexpr int kLargestOnHeap = 4 << 20;
+  // A virtual machine's host may have to supply each fresh huge page, which a short run never earns
+  // back.
+  constexpr std::ptrdiff_t kOnSmallPages = 64 << 20;
   mallopt(M_TOP_PAD, kHeadroom);
   mallopt(M_MMAP_THRESHOLD, kLargestOnHeap);
 
   auto* start = static_cast<char*>(sbrk(0));
   void* volatile growth = std::malloc(kMoreThanTheHeapHas);
-  madvise(start, static_cast<char*>(sbrk(0)) - start, MADV_HUGEPAGE);
+  if (const auto size = static_cast<char*>(sbrk(0)) - start; size > kOnSmallPages) {
+    madvise(start + kOnSmallPages, size - kOnSmallPages, MADV_HUGEPAGE);
+  }
   std::free(growth);
 }
 

@@ -1,4 +1,4 @@
-// Puts the heap on huge pages.
+// Puts a large heap on huge pages.
 #pragma once
 
 namespace gridmarket::cli {

@@ -1,6 +1,5 @@
 #include "actors/caf/troupe.hpp"
 
-#include <atomic>
 #include <caf/actor_system.hpp>
 #include <caf/actor_system_config.hpp>
 #include <caf/allowed_unsafe_message_type.hpp>
@@ -19,14 +18,21 @@ namespace gridmarket {
 struct Engagement {
   Troupe::Part part{};
   Troupe::Casting casting;
+  std::mutex* stage_mutex = nullptr;
   std::exception_ptr failure;
   /// Guarded by the stage's mutex.
   caf::actor actor;
-  /// Repeats the ordering of CAF's mailbox, which ThreadSanitizer cannot see inside the library.
-  std::atomic<bool> posted;
 };
 
 namespace {
+
+/// ThreadSanitizer cannot see inside CAF that a mailbox orders the sender before the receiver. All
+/// senders hold this mutex.
+void show_handover([[maybe_unused]] std::mutex& mutex) {
+#ifdef __SANITIZE_THREAD__
+  const std::lock_guard lock(mutex);
+#endif
+}
 
 caf::behavior perform(caf::event_based_actor* self, Engagement* engagement) {
   self->set_exception_handler([engagement](caf::scheduled_actor*, std::exception_ptr& failure) {
@@ -36,7 +42,7 @@ caf::behavior perform(caf::event_based_actor* self, Engagement* engagement) {
   std::shared_ptr<Performer> performer = engagement->casting();
   performer->start();
   return {[performer, engagement](const Envelope& envelope) {
-    engagement->posted.load(std::memory_order_acquire);
+    show_handover(*engagement->stage_mutex);
     performer->handle(envelope);
   }};
 }
@@ -65,7 +71,10 @@ struct Troupe::Stage {
 
   static caf::behavior supervise(caf::event_based_actor* self, Stage* stage) {
     self->set_down_handler([stage](const caf::down_msg& down) { stage->restart(down.source); });
-    return {[self](const caf::actor& actor) { self->monitor(actor); }};
+    return {[self, stage](const caf::actor& actor) {
+      show_handover(stage->mutex);
+      self->monitor(actor);
+    }};
   }
 
   /// With the mutex held.
@@ -123,15 +132,14 @@ Troupe::~Troupe() {
 Troupe::Part Troupe::spawn(Casting casting) {
   const std::lock_guard lock(stage_->mutex);
   const auto part = static_cast<Part>(stage_->engagements.size());
-  stage_->engage(stage_->engagements.emplace_back(part, std::move(casting)));
+  stage_->engage(
+      stage_->engagements.emplace_back(Engagement{part, std::move(casting), &stage_->mutex}));
   return part;
 }
 
 void Troupe::post(Part part, Envelope&& envelope) {
   const std::lock_guard lock(stage_->mutex);
-  Engagement& engagement = stage_->engagements[static_cast<std::size_t>(part)];
-  engagement.posted.store(true, std::memory_order_release);
-  caf::anon_send(engagement.actor, std::move(envelope));
+  caf::anon_send(stage_->engagements[static_cast<std::size_t>(part)].actor, std::move(envelope));
 }
 
 void Troupe::settle() {
