@@ -1,5 +1,4 @@
 """What all benchmarks share: building, timing whole processes, and printing rows."""
-import os
 import statistics
 import subprocess
 import tempfile
@@ -37,17 +36,18 @@ class Timing:
 
 def time_once(command, **options):
     """Wall time and peak memory of a whole process."""
-    with tempfile.TemporaryFile("w+") as out, tempfile.TemporaryFile("w+") as err:
+    with (tempfile.TemporaryFile("w+") as out, tempfile.TemporaryFile("w+") as err,
+          tempfile.NamedTemporaryFile("r") as peak):
+        # A child of this process would inherit its peak memory, so GNU time stands between.
+        words = [str(word) for word in ("time", "--format=%M", "--output", peak.name, *command)]
         start = time.perf_counter()
-        process = subprocess.Popen([str(word) for word in command], stdout=out, stderr=err, **options)
-        _, status, usage = os.wait4(process.pid, 0)
+        code = subprocess.call(words, stdout=out, stderr=err, **options)
         seconds = time.perf_counter() - start
-        process.returncode = os.waitstatus_to_exitcode(status)
         out.seek(0)
         err.seek(0)
-        if process.returncode != 0:
-            raise SystemExit(f"{process.args} failed: {err.read()}")
-        return Timing(seconds, usage.ru_maxrss / 1024, out.read())
+        if code != 0:
+            raise SystemExit(f"{command} failed: {err.read()}")
+        return Timing(seconds, int(peak.read()) / 1024, out.read())
 
 
 def time_side_by_side(commands, runs=5):
