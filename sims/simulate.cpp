@@ -33,8 +33,6 @@ class Simulation {
 
   const std::vector<std::unique_ptr<Seat>>& seats() const { return seats_; }
 
-  const EventQueue& events() const { return world_.events; }
-
   /// Hands each event to `deliver`, with its seat, until every task has ended.
   template <class Deliver>
   Results run(Deliver deliver) {
@@ -157,10 +155,6 @@ Results run_as_actors(Simulation& simulation) {
     settle();
   }
   return simulation.run([&](Seat& /*seat*/, Envelope& envelope) {
-    if (const auto* soon = simulation.events().upcoming();
-        soon != nullptr && soon->place->seat != nullptr) {
-      troupe.expect(parts[seat_number(soon->envelope.to)]);
-    }
     const Troupe::Part part = parts[seat_number(envelope.to)];
     troupe.post(part, std::move(envelope));
     settle();

@@ -10,8 +10,6 @@
 #include <deque>
 #include <mutex>
 
-#include "market/values/prefetch.hpp"
-
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(gridmarket::Envelope)
 
 namespace gridmarket {
@@ -142,12 +140,6 @@ Troupe::Part Troupe::spawn(Casting casting) {
 void Troupe::post(Part part, Envelope&& envelope) {
   const std::lock_guard lock(stage_->mutex);
   caf::anon_send(stage_->engagements[static_cast<std::size_t>(part)].actor, std::move(envelope));
-}
-
-void Troupe::expect(Part part) const {
-  const caf::actor& actor = stage_->engagements[static_cast<std::size_t>(part)].actor;
-  prefetch(caf::actor_cast<caf::actor_control_block*>(actor));
-  prefetch_bytes<sizeof(caf::event_based_actor)>(caf::actor_cast<caf::abstract_actor*>(actor));
 }
 
 void Troupe::settle() {

@@ -44,8 +44,6 @@ class Troupe {
 
   Part spawn(Casting casting);
   void post(Part part, Envelope&& envelope);
-  /// Under kStepped, a hint that the part is about to get mail.
-  void expect(Part part) const;
   /// Under kStepped, runs the actors until none has mail.
   void settle();
 

@@ -50,9 +50,6 @@ class EventQueue {
     return current_->place != nullptr ? current_ : nullptr;
   }
 
-  /// One that is only a few events off, or null.
-  const Delivery* upcoming() const { return usual_.size() > 1 ? &usual_[1] : nullptr; }
-
  private:
   /// How many places ahead in the usual lane each fetch begins. Each needs what the last fetched.
   static constexpr std::size_t kFarOff = 64;
