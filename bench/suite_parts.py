@@ -1,11 +1,9 @@
 """Parts that a program of their own measures."""
-import subprocess
-
-from harness import benchmark, build
+from harness import benchmark, build, time_once
 
 
 def run_program(target):
-    subprocess.run([build(target)], check=True)
+    print(time_once([build(target)]).output, end="")
 
 
 @benchmark
