@@ -27,6 +27,8 @@ struct Option {
   Target target;
 
   bool is_named() const { return name.starts_with('-'); }
+  /// "ID..." takes one or more arguments, which need no "--" before them.
+  bool repeats() const { return name.ends_with("..."); }
 };
 
 struct Command {

@@ -28,6 +28,9 @@ void declare(CLI::App& app, const Option& option, std::vector<std::string>* list
   };
   CLI::Option* declared = app.add_option(option.name, keep, option.help)->type_name(option.value);
   declared->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
+  if (option.repeats()) {
+    declared->allow_extra_args()->required();
+  }
 }
 
 template <class Value>
@@ -50,7 +53,7 @@ std::vector<std::string_view> names_of(const std::vector<Named>& all) {
 std::vector<std::string>* trailing_list(const Command& command) {
   for (const Option& option : command.options) {
     auto* const* list = std::get_if<std::vector<std::string>*>(&option.target);
-    if (list != nullptr && !option.is_named()) {
+    if (list != nullptr && !option.is_named() && !option.repeats()) {
       return *list;
     }
   }

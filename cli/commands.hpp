@@ -22,6 +22,7 @@ Command submit_command();
 Command wait_command();
 Command logs_command();
 Command cancel_command();
+Command retry_command();
 Command jobs_command();
 Command reserve_command();
 Command release_command();

@@ -59,6 +59,14 @@ std::string to_string(const Reason& reason) {
       return "a booking is in the way";
     case Cause::kSilent:
       return "its seller is silent; it goes on there if the seller returns, or starts elsewhere";
+    case Cause::kAwaitsParents:
+      return "it waits for another job";
+    case Cause::kAwaitsInputs:
+      return "the outputs that it takes from other jobs are being copied";
+    case Cause::kParentFailed:
+      return "a job that it waited for did not succeed";
+    case Cause::kTooManyFailures:
+      return "too many other items had failed";
   }
   return "the cause is unknown to this version of gridmarket";
 }

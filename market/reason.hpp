@@ -35,7 +35,16 @@ enum class Cause : std::uint8_t {
   kEvicted,
   kBooked,
   kSilent,
+  kAwaitsParents,
+  kAwaitsInputs,
+  kParentFailed,
+  kTooManyFailures,
 };
+
+/// Whether a job that waits for this cause waits for other jobs, or for their outputs.
+constexpr bool blocks(Cause cause) {
+  return cause == Cause::kAwaitsParents || cause == Cause::kAwaitsInputs;
+}
 
 struct Reason {
   Cause cause = Cause::kNone;

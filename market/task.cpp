@@ -17,8 +17,9 @@ TaskState final_state(Outcome outcome) {
 }
 
 std::string_view to_string(TaskState state) {
-  static constexpr std::array kNames{"ready",  "scheduled", "stage-in", "submitted", "pending",
-                                     "active", "stage-out", "done",     "failed",    "aborted"};
+  static constexpr std::array kNames{"ready",   "scheduled", "stage-in",  "submitted",
+                                     "pending", "active",    "stage-out", "done",
+                                     "failed",  "aborted",   "blocked"};
   return kNames.at(static_cast<std::size_t>(state));
 }
 

@@ -98,6 +98,37 @@ inline Resources resources_wanted(const Demand& demand, const TaskSpec& spec) {
   return {demand.cores, spec.memory.count};
 }
 
+/// How a buyer wants a job handled. It never leaves the buyer's party.
+struct JobPlan {
+  /// The most tasks that sellers may have at once, or 0 for no cap.
+  std::uint32_t max_running = 0;
+  /// No more tasks start once this many have failed. 0 is no cap.
+  std::uint32_t max_failures = 0;
+  /// Its parents: earlier jobs of the same buyer that must succeed first. Each has a plan itself.
+  std::vector<JobId> after;
+  /// Those among its parents whose outputs are its inputs.
+  std::vector<JobId> inputs_from;
+  /// How many times its user has had it run again.
+  std::uint32_t reruns = 0;
+
+  // The rest is for the host.
+
+  std::string name;
+  /// The inputs stay if the job does not succeed, so that it can be run again.
+  bool keep_inputs = false;
+  /// The items' folders go straight into the folder for the outputs, with none for the job.
+  bool flat_outputs = false;
+
+  GRIDMARKET_RECORD(tag(1, max_running), tag(2, max_failures), tag(3, after), tag(4, inputs_from),
+                    tag(5, reruns), tag(6, name), tag(7, keep_inputs), tag(8, flat_outputs))
+};
+
+inline const JobPlan kBlankJobPlan;
+
+inline const JobPlan& or_blank(const std::shared_ptr<const JobPlan>& plan) {
+  return plan ? *plan : kBlankJobPlan;
+}
+
 /// A job: one task, or an array of like ones.
 struct Submission {
   JobId job{};
@@ -112,9 +143,11 @@ struct Submission {
   /// One for each item, in an array over lines.
   std::shared_ptr<const std::vector<std::string>> lines;
   Priority priority{};
+  /// Null for most simulated jobs. No job can wait for one that has none.
+  std::shared_ptr<const JobPlan> plan;
 
   GRIDMARKET_RECORD(tag(1, job), tag(2, count), tag(3, time), tag(4, demand), tag(5, budget),
-                    tag(6, retries), tag(7, spec), tag(8, lines), tag(9, priority))
+                    tag(6, retries), tag(7, spec), tag(8, lines), tag(9, priority), tag(10, plan))
 };
 
 enum class TaskState : std::uint8_t {
@@ -128,6 +161,8 @@ enum class TaskState : std::uint8_t {
   kDone,
   kFailed,
   kAborted,
+  /// How a user is shown a task that is ready, but whose job waits for another. It is never stored.
+  kBlocked,
 };
 
 /// Every task ends in exactly one of these; until then it is kOpen.

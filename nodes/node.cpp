@@ -28,6 +28,7 @@ Node::Node(const StartOptions& start_options, std::function<void()> must_stop)
               {.committed = std::bind_front(&Node::on_commit, this),
                .send = std::bind_front(post_mail, std::ref(environment.network))}),
       collector(environment, job_blobs, notifier, std::bind_front(&Node::tell, this)),
+      input_gatherer(environment, job_blobs, collector, std::bind_front(&Node::tell, this)),
       worker(environment, job_blobs, host_messages, std::bind_front(&Node::tell, this)),
       must_stop_(std::move(must_stop)),
       supervisor_({.environment = environment,
@@ -51,6 +52,9 @@ void Node::open() {
   environment.records.replay_jobs(std::bind_front(&JobBlobs::observe, &job_blobs));
   for (const Fact& fact : environment.records.standing()) {
     job_blobs.observe(fact);
+    if (const auto* ended = std::get_if<JobEnded>(&fact)) {
+      job_blobs.recall_failed(environment.records.job(ended->job).value().submission);
+    }
     peers.recall(fact);
     books.observe(fact);
     reservation_cache.observe(fact);
@@ -98,6 +102,7 @@ void Node::close() {
   worker.close();
   journal.close();
   collector.close();
+  input_gatherer.close();
   environment.network.stop();
   job_blobs.close();
 }
@@ -183,6 +188,7 @@ void Node::on_commit(const std::vector<DatedFact>& facts) {
     worker.observe(fact);
     job_blobs.observe(fact);
     collector.observe(fact);
+    input_gatherer.observe(fact);
     books.observe(fact);
     warn_of_moves(fact);
     reservation_cache.observe(fact);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "nodes/buying/collector.hpp"
+#include "nodes/buying/input_gatherer.hpp"
 #include "nodes/buying/input_relay.hpp"
 #include "nodes/buying/reservation_cache.hpp"
 #include "nodes/control/server.hpp"
@@ -36,6 +37,7 @@ class Node {
   JobBlobs job_blobs{environment};
   Journal journal;
   Collector collector;
+  InputGatherer input_gatherer;
   Worker worker;
   /// It answers nothing until open_to_commands() is called on this node.
   ControlServer control;

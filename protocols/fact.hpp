@@ -43,6 +43,8 @@ struct TaskChanged {
   std::uint32_t count = 1;
   TaskState state = TaskState::kReady;
   Outcome outcome = Outcome::kOpen;
+  /// Its user has cancelled it alone, and its seller has yet to stop it.
+  bool cancelled = false;
   /// The attempts that were accepted and not handed back.
   std::uint32_t attempts = 0;
   std::uint32_t losses = 0;
@@ -69,7 +71,8 @@ struct TaskChanged {
   GRIDMARKET_RECORD(tag(1, attempt), tag(2, count), tag(3, state), tag(4, outcome),
                     tag(5, attempts), tag(6, losses), tag(7, seller), tag(8, cores), tag(9, price),
                     tag(10, allowance), tag(11, offered), tag(12, cost), tag(13, reservation),
-                    tag(14, execution), tag(15, ordinal), tag(16, last_number), tag(17, saved))
+                    tag(14, execution), tag(15, ordinal), tag(16, last_number), tag(17, saved),
+                    tag(18, cancelled))
 };
 
 /// An attempt that is no longer its task's current one, but whose result counts if it comes first.
@@ -118,7 +121,18 @@ inline ResultFate fate_of(const Attempt& attempt, const TaskChanged& task) {
 /// Follows the last TaskChanged of the job.
 struct JobEnded {
   JobId job{};
-  GRIDMARKET_RECORD(tag(1, job))
+  /// For a job with a plan, why the first of its tasks that did not succeed ended as it did.
+  Reason failure;
+
+  bool failed() const { return failure.cause != Cause::kNone; }
+  GRIDMARKET_KIND(30, tag(1, job), tag(2, failure))
+};
+
+/// A job that had ended is open again. Its runs of items that never left are `ready`, and a
+/// TaskChanged follows for each other task that runs again.
+struct JobReopened {
+  Submission submission;
+  GRIDMARKET_RECORD(tag(1, submission))
 };
 
 /// What this party has paid a peer, and holds for it.
@@ -229,6 +243,6 @@ using Fact =
     std::variant<Submitted, JobWaits, TaskChanged, JobEnded, Payable, ContractOpened, ContractEnded,
                  ContractClosed, Receivable, Paid, Priced, Left, PeerChanged, Reported, Decided,
                  BookingChanged, BookingClosed, ReservationChanged, ReservationForgotten,
-                 ChangeHeld, LotTaken, SpareKept, SpareDropped, HandedBack>;
+                 ChangeHeld, LotTaken, SpareKept, SpareDropped, HandedBack, JobReopened>;
 
 }  // namespace gridmarket

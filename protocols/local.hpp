@@ -2,6 +2,7 @@
 #pragma once
 
 #include "market/sellers/listing.hpp"
+#include "protocols/fact.hpp"
 #include "protocols/trade.hpp"
 
 namespace gridmarket {
@@ -50,6 +51,24 @@ struct Submit {
 
 struct CancelJob {
   JobId job{};
+};
+
+struct CancelTask {
+  TaskId task;
+};
+
+/// Opens a job that has ended, to run the tasks that did not succeed again.
+struct RetryJob {
+  /// The broker has forgotten the job, so these come from the records.
+  std::shared_ptr<const Submission> submission;
+  std::vector<TaskChanged> tasks;
+};
+
+/// The host's answer to a job that waits with Cause::kAwaitsInputs.
+struct InputsGathered {
+  JobId job{};
+  /// Why the outputs of its parents could not be copied, or empty.
+  std::string error;
 };
 
 /// Nothing will change any more: end every task that still waits as unplaced.

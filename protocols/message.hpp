@@ -19,7 +19,7 @@ namespace gridmarket {
 using Message = std::variant<
     // Local
     Timer, Submit, CancelJob, Abandon, Finished, WorkProgress, WorkEnded, TransferReport, Relist,
-    Drain, Shutdown, Owners, SetLimit, PeerReconnected,
+    Drain, Shutdown, Owners, SetLimit, PeerReconnected, CancelTask, RetryJob, InputsGathered,
     // Trade
     Inquiry, Quote, Advert, Defer, Call, Withdraw, Offer, Accept, Refuse, Started, Cancel, Result,
     Settle, Renew, StatusQuery, Statement, Receipt,

@@ -19,8 +19,19 @@ struct Retention {
   void operator()(const Submitted& fact) const { store.log(fact); }
   void operator()(const JobWaits& fact) const { store.log(fact); }
   void operator()(const TaskChanged& fact) const { store.log(fact); }
-  void operator()(const JobEnded& fact) const { store.log(fact); }
   void operator()(const Paid& fact) const { store.log(fact); }
+
+  /// A failure stands, since a later job may name the failed one as its parent.
+  void operator()(const JobEnded& fact) const {
+    store.log(fact);
+    if (fact.failed()) {
+      store.keep(fact.job);
+    }
+  }
+  void operator()(const JobReopened& fact) const {
+    store.log(fact);
+    store.template forget<JobEnded>(fact.submission.job);
+  }
 
   void operator()(const SpareKept& fact) const { store.keep(fact.task.attempt); }
   void operator()(const SpareDropped& fact) const {

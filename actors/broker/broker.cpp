@@ -1,5 +1,6 @@
 // The broker: has its binding place each task, then sees the contract through to its payment.
 #include "actors/broker/binding/routing.hpp"
+#include "actors/broker/dependencies.hpp"
 #include "actors/broker/lease_monitor.hpp"
 #include "actors/broker/subscription.hpp"
 #include "actors/information/partners.hpp"
@@ -17,6 +18,7 @@ class Broker final : public Role {
       : periodic_timer_(Alarm::kLeases, config.rules->leases(kLeasesPerCheck)),
         broker_(config, means, catalogue),
         task_table_(broker_.task_table),
+        dependencies_(task_table_),
         routing_(broker_, catalogue),
         subscription_(config),
         partners_(config),
@@ -36,6 +38,8 @@ class Broker final : public Role {
     // remember.
     broker_.payables.send_statements(context);
     routing_.start(context);
+    dependencies_.start(context);
+    follow_plans(context);
     leases_.after_absence(context);
     periodic_timer_.keep(context);
   }
@@ -49,6 +53,9 @@ class Broker final : public Role {
       routing_.usual().receive(message, from, context);
     } else if (!deliver(*this, message, from, context)) {
       routing_.receive(message, from, context);
+    }
+    if (!task_table_.advanced_jobs().empty()) {
+      follow_plans(context);
     }
     if (periodic_timer_.at_rest() &&
         (task_table_.any_dispatched() || broker_.payables.owes_statements())) {
@@ -64,8 +71,23 @@ class Broker final : public Role {
 
   void on(const Submit& submit, Address /*user*/, Context& context) {
     subscription_.keep(context);
-    if (task_table_.open(submit.submission, context) != nullptr && broker_.directory) {
-      routing_.place(submit.submission.job, context);
+    admit(task_table_.open(submit.submission, context), context);
+  }
+
+  void on(const RetryJob& retry, Address /*owner*/, Context& context) {
+    subscription_.keep(context);
+    admit(task_table_.reopen(retry, context), context);
+  }
+
+  void on(const InputsGathered& gathered, Address /*host*/, Context& context) {
+    dependencies_.after_gathering(gathered, context);
+    place(gathered.job, context);
+  }
+
+  void on(const CancelTask& cancel, Address /*owner*/, Context& context) {
+    if (Job* job = task_table_.find(cancel.task.job)) {
+      task_table_.cancel(*job, cancel.task, context);
+      place_again(cancel.task.job, context);
     }
   }
 
@@ -159,7 +181,7 @@ class Broker final : public Role {
     const std::unique_ptr<Execution> execution = std::move(dispatch->fetching);
     if (state == TransferState::kComplete || only_logs) {
       conclude(*dispatch, *execution, context);
-    } else if (state == TransferState::kDiskError && dispatch->job.cancelled()) {
+    } else if (state == TransferState::kDiskError && dispatch->cancelled()) {
       // The user no longer wants the files, and the seller is paid as it would have been.
       execution->output = nullptr;
       execution->ending = Ending::kCancelled;
@@ -247,6 +269,40 @@ class Broker final : public Role {
   }
 
  private:
+  /// `job` is null if it was open already.
+  void admit(Job* job, Context& context) {
+    if (job != nullptr) {
+      const JobId id = job->id();
+      dependencies_.admit(*job, context);
+      place(id, context);
+    }
+  }
+
+  void place(JobId job, Context& context) {
+    if (broker_.directory && task_table_.find_waiting(job) != nullptr) {
+      routing_.place(job, context);
+    }
+  }
+
+  /// A task's end may make room under its job's cap, halt the job, or decide what waits for it.
+  [[gnu::noinline]] void follow_plans(Context& context) {
+    std::vector<JobId>& advanced = task_table_.advanced_jobs();
+    while (!advanced.empty()) {
+      const JobId id = advanced.back();
+      advanced.pop_back();
+      if (Job* job = task_table_.find(id); job == nullptr) {
+        for (const JobId child : dependencies_.after_end(id, context)) {
+          place(child, context);
+        }
+      } else if (job->halted()) {
+        task_table_.give_up(*job, Outcome::kCancelled, {Cause::kTooManyFailures}, context);
+        routing_.drop(id, context);
+      } else if (job->plan().max_running != 0) {
+        place_again(id, context);
+      }
+    }
+  }
+
   void place_all(Context& context) {
     if (broker_.directory) {
       for (const JobId job : task_table_.waiting_jobs()) {
@@ -390,6 +446,7 @@ class Broker final : public Role {
   PeriodicTimer periodic_timer_;
   BrokerState broker_;
   TaskTable& task_table_;
+  Dependencies dependencies_;
   Routing routing_;
   Subscription subscription_;
   Partners partners_;

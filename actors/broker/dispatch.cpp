@@ -7,6 +7,7 @@ namespace gridmarket {
 TaskChanged Dispatch::to_fact() const {
   return {.attempt = attempt,
           .state = state,
+          .cancelled = history.cancelled,
           .attempts = history.attempts,
           .losses = history.losses,
           .seller = seller,

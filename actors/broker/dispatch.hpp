@@ -51,6 +51,7 @@ struct Dispatch {
   std::unique_ptr<Execution> fetching;
   Stopwatch stopwatch;
 
+  bool cancelled() const { return job.cancelled() || history.cancelled; }
   bool accepted() const { return state != TaskState::kSubmitted; }
   bool started() const { return state == TaskState::kActive || state == TaskState::kStageOut; }
   ReservationId reservation() const { return reserved ? booking : kNoReservation; }

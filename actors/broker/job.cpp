@@ -5,13 +5,17 @@
 namespace gridmarket {
 
 TaskChanged TaskHistory::to_fact() const {
-  return {
-      .attempt = last, .attempts = attempts, .losses = losses, .cost = saved.cost, .saved = saved};
+  return {.attempt = last,
+          .cancelled = cancelled,
+          .attempts = attempts,
+          .losses = losses,
+          .cost = saved.cost,
+          .saved = saved};
 }
 
 TaskHistory TaskHistory::from_fact(const TaskChanged& fact) {
   const Attempt last{fact.attempt.task, std::max(fact.attempt.number, fact.last_number)};
-  return {last, fact.attempts, fact.losses, fact.saved};
+  return {last, fact.attempts, fact.losses, fact.saved, fact.cancelled};
 }
 
 std::shared_ptr<const TaskSpec> Job::spec_of(const TaskHistory& task) const {
@@ -32,7 +36,9 @@ std::uint32_t Job::most_losses() const {
 
 TaskHistory Job::take() {
   if (returned_.empty()) {
-    return {.last = {{id(), next_item_++}}};
+    const std::uint32_t item = unsent_.lowest_run().first;
+    unsent_.remove({item, item + 1});
+    return {.last = {{id(), item}}};
   }
   const TaskHistory history = returned_.back();
   returned_.pop_back();
@@ -51,12 +57,33 @@ std::optional<TaskHistory> Job::take_returned(TaskId task) {
 }
 
 TaskChanged Job::take_unsent() {
-  const std::uint32_t first = std::exchange(next_item_, submission_.count);
-  return {.attempt = {{id(), first}}, .count = submission_.count - first};
+  const UnsentItems::Run run = unsent_.lowest_run();
+  unsent_.remove(run);
+  return {.attempt = {{id(), run.first}}, .count = run.end - run.first};
 }
 
-void Job::take(const TaskChanged& task) {
-  next_item_ = std::max(next_item_, task.attempt.task.item + task.count);
+bool Job::take(const TaskChanged& task) {
+  return unsent_.remove({task.attempt.task.item, task.attempt.task.item + task.count});
+}
+
+void Job::close(const TaskChanged& tasks) {
+  open_ -= tasks.count;
+  if (!submission_.plan || tasks.state == TaskState::kDone) {
+    return;
+  }
+  failures_ += tasks.state == TaskState::kFailed ? tasks.count : 0;
+  if (failure_.cause == Cause::kNone) {
+    const Reason& reason = tasks.execution.reason;
+    failure_ = reason.cause != Cause::kNone ? reason : Reason{Cause::kExitCode};
+  }
+}
+
+std::uint32_t Job::allowed_by_plan() const {
+  if (blocked() || halted()) {
+    return 0;
+  }
+  const std::uint32_t cap = plan().max_running;
+  return cap == 0 ? unplaced() : std::min(unplaced(), cap - std::min(cap, dispatched()));
 }
 
 }  // namespace gridmarket

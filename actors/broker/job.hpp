@@ -4,6 +4,7 @@
 #include <optional>
 #include <vector>
 
+#include "actors/broker/unsent_items.hpp"
 #include "market/sellers/listing.hpp"
 #include "protocols/fact.hpp"
 
@@ -18,6 +19,8 @@ struct TaskHistory {
   /// The retries that it has used.
   std::uint32_t losses = 0;
   SavedWork saved;
+  /// Its user has cancelled it alone.
+  bool cancelled = false;
 
   /// Of the task while it waits.
   TaskChanged to_fact() const;
@@ -28,7 +31,7 @@ struct TaskHistory {
 class Job {
  public:
   explicit Job(const Submission& submission)  // NOLINT(modernize-pass-by-value): never a temporary
-      : submission_(submission), open_(submission_.count) {}
+      : submission_(submission), open_(submission_.count), unsent_(submission_.count) {}
 
   const Submission& submission() const { return submission_; }
   JobId id() const { return submission_.job; }
@@ -38,6 +41,7 @@ class Job {
   const Demand& demand() const { return submission_.demand; }
   const TaskSpec& spec() const { return or_blank(submission_.spec); }
 
+  const JobPlan& plan() const { return or_blank(submission_.plan); }
   Demand demand_on(const Listing& seller) const {
     return seller.tailor(demand(), submission_.spec.get());
   }
@@ -45,10 +49,16 @@ class Job {
   std::shared_ptr<const TaskSpec> spec_of(const TaskHistory& task) const;
   bool cancelled() const { return waits.cause == Cause::kCancelled; }
 
-  std::uint32_t waiting() const {
-    return submission_.count - next_item_ + static_cast<std::uint32_t>(returned_.size());
+  bool blocked() const { return blocks(waits.cause); }
+  /// So many of its tasks have failed that no more may start.
+  bool halted() const { return plan().max_failures != 0 && failures_ >= plan().max_failures; }
+  /// The open tasks that no seller has.
+  std::uint32_t unplaced() const {
+    return unsent_.count() + static_cast<std::uint32_t>(returned_.size());
   }
-  std::uint32_t dispatched() const { return open_ - waiting(); }
+  /// How many of those may be placed now.
+  std::uint32_t waiting() const { return submission_.plan ? allowed_by_plan() : unplaced(); }
+  std::uint32_t dispatched() const { return open_ - unplaced(); }
   bool over() const { return open_ == 0; }
 
   /// The most attempts that any waiting task has lost.
@@ -59,13 +69,15 @@ class Job {
   /// Takes that task, if it has been out and now waits again.
   std::optional<TaskHistory> take_returned(TaskId task);
   bool has_returned() const { return !returned_.empty(); }
-  /// Takes all the tasks that have never left, as one fact.
+  /// Takes the lowest run of tasks that have never left, as one fact.
   TaskChanged take_unsent();
-  /// Takes the tasks that a fact from before a restart speaks of.
-  void take(const TaskChanged& task);
+  /// Takes the tasks that a fact speaks of, and returns false unless they had never left.
+  bool take(const TaskChanged& task);
   void put_back(const TaskHistory& task) { returned_.push_back(task); }
   /// Counts tasks that were taken as ended.
-  void close(std::uint32_t count) { open_ -= count; }
+  void close(const TaskChanged& tasks);
+  /// See JobEnded::failure.
+  const Reason& failure() const { return failure_; }
   void spend(Money amount) { spent_ += amount; }
 
   /// The part of the budget that is not spent, and the part of that which is not set aside for open
@@ -81,6 +93,7 @@ class Job {
   std::vector<Party> unfit;
 
  private:
+  std::uint32_t allowed_by_plan() const;
   Money less(Money amount) const {
     const Money budget = submission_.budget;
     return budget == Money::unlimited() ? budget : budget - amount;
@@ -88,7 +101,9 @@ class Job {
 
   Submission submission_;
   std::uint32_t open_;
-  std::uint32_t next_item_ = 0;
+  std::uint32_t failures_ = 0;
+  Reason failure_;
+  UnsentItems unsent_;
   std::vector<TaskHistory> returned_;
   Money spent_;
   Money earmarked_;

@@ -106,7 +106,7 @@ void LeaseMonitor::check_current(Dispatch& dispatch, Findings& findings, Context
   if (silence > 2 * period_ && !cut_off_from(dispatch)) {
     broker_.miss_renewal(dispatch.seller, context.now());
   }
-  if (silence > period_ * (dispatch.accepted() ? 2 : 0) || dispatch.job.cancelled()) {
+  if (silence > period_ * (dispatch.accepted() ? 2 : 0) || dispatch.cancelled()) {
     query_status(dispatch, false, context);
   }
 }
@@ -120,7 +120,8 @@ void LeaseMonitor::on_expiry(Dispatch& dispatch, Findings& findings, Context& co
       !(cut_off &&
         now < later_by(reachability.cut_off_since(), broker_.rules->leases(kLeasesCutOff)));
   dispatch.silent = true;
-  if (job.cancelled() || (!replaceable && !cut_off && now - dispatch.heard > longest_silence_)) {
+  if (dispatch.cancelled() ||
+      (!replaceable && !cut_off && now - dispatch.heard > longest_silence_)) {
     dispatch.count();
     findings.given_up.push_back(
         {dispatch.attempt.task, {.ending = Ending::kLost, .reason = {Cause::kLost}}});
@@ -140,7 +141,7 @@ void LeaseMonitor::on_expiry(Dispatch& dispatch, Findings& findings, Context& co
 
 void LeaseMonitor::query_status(const Dispatch& dispatch, bool is_spare, Context& context) {
   const Address seller = resource_of(dispatch.seller);
-  if (dispatch.job.cancelled() || dispatch.stopping) {
+  if (dispatch.cancelled() || dispatch.stopping) {
     context.send(seller, Cancel{dispatch.attempt});
   } else if (dispatch.accepted() || is_spare) {
     context.send(seller, StatusQuery{dispatch.attempt});

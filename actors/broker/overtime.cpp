@@ -17,7 +17,7 @@ bool Overtime::runs_out(Dispatch& dispatch, const Listing* seller, Duration pass
   const Job& job = dispatch.job;
   const TaskState state = dispatch.state;
   Stopwatch& watch = dispatch.stopwatch;
-  if (job.cancelled() && state != TaskState::kStageOut) {
+  if (dispatch.cancelled() && state != TaskState::kStageOut) {
     watch.stopping += passed;
   } else if (state == TaskState::kPending && dispatch.booking != kNoReservation) {
     return false;

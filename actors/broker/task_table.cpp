@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <ranges>
 
 namespace gridmarket {
 namespace {
@@ -75,13 +76,20 @@ void TaskTable::recall(const TaskChanged& fact) {
   job->take(fact);
   job->spend(fact.cost);
   if (fact.outcome != Outcome::kOpen) {
-    job->close(fact.count);
+    job->close(fact);
   } else if (fact.state == TaskState::kReady) {
     job->put_back(TaskHistory::from_fact(fact));
   } else {
     const Dispatch& dispatch = *(dispatched_[fact.attempt.task] = Dispatch::from_fact(*job, fact));
     earmark(*job, dispatch.allowance, +1);
     payables_.recall_hold(dispatch.seller, dispatch.hold);
+  }
+}
+
+void TaskTable::recall(const JobEnded& fact) {
+  jobs_.take(fact.job);
+  if (fact.failed()) {
+    failures_[fact.job] = fact.failure;
   }
 }
 
@@ -93,6 +101,54 @@ Job* TaskTable::open(const Submission& submission, Context& context) {
   job = std::make_unique<Job>(submission);
   context.journal(Submitted{submission});
   return job.get();
+}
+
+Job* TaskTable::reopen(const RetryJob& retry, Context& context) {
+  const JobId id = retry.submission->job;
+  if (find(id) != nullptr) {
+    return nullptr;
+  }
+  Submission submission = *retry.submission;
+  auto plan = std::make_shared<JobPlan>(or_blank(submission.plan));
+  ++plan->reruns;
+  submission.plan = std::move(plan);
+  failures_.erase(id);
+  recall(Submitted{submission});
+  context.journal(JobReopened{std::move(submission)});
+  std::vector<TaskHistory> again;
+  for (const TaskChanged& task : retry.tasks) {
+    if (task.state == TaskState::kDone) {
+      recall(task);
+    } else if (task.count == 1) {
+      // It starts afresh, but its attempts keep their numbers and their cost.
+      TaskHistory& history = again.emplace_back(TaskHistory::from_fact(task));
+      history = {.last = history.last, .attempts = history.attempts, .saved = {.cost = task.cost}};
+      find(id)->take(task);
+      find(id)->spend(task.cost);
+      context.journal(history.to_fact());
+    }
+  }
+  // The task that is put back last goes first.
+  for (const TaskHistory& history : std::views::reverse(again)) {
+    find(id)->put_back(history);
+  }
+  return find(id);
+}
+
+const Reason* TaskTable::failure_of(JobId job) const {
+  const auto found = failures_.find(job);
+  return found != failures_.end() ? &found->second : nullptr;
+}
+
+std::vector<JobId> TaskTable::blocked_jobs() const {
+  std::vector<JobId> ids;
+  for (const auto& [id, job] : jobs_.entries()) {
+    if (job->blocked()) {
+      ids.push_back(id);
+    }
+  }
+  std::ranges::sort(ids);
+  return ids;
 }
 
 std::vector<JobId> TaskTable::waiting_jobs() const {
@@ -146,10 +202,12 @@ void TaskTable::explain(Job& job, Reason reason, Context& context) {
 
 void TaskTable::give_up(Job& job, Outcome outcome, const Reason& reason, Context& context) {
   // The job may end with its last task, so they are counted here.
-  for (std::uint32_t left = job.waiting(); left > 0;) {
+  for (std::uint32_t left = job.unplaced(); left > 0;) {
     if (!job.has_returned()) {
-      end_waiting(job, job.take_unsent(), outcome, reason, context);
-      return;
+      TaskChanged run = job.take_unsent();
+      left -= run.count;
+      end_waiting(job, std::move(run), outcome, reason, context);
+      continue;
     }
     --left;
     const TaskHistory task = job.take();
@@ -161,6 +219,21 @@ void TaskTable::give_up(Job& job, Outcome outcome, const Reason& reason, Context
       end_waiting(job, job.take().to_fact(), was_placed ? Outcome::kFailed : outcome, reason,
                   context);
     }
+  }
+}
+
+void TaskTable::cancel(Job& job, TaskId task, Context& context) {
+  if (Dispatch* dispatch = find(task)) {
+    dispatch->history.cancelled = true;
+    for (Dispatch* spare : spares_of(task)) {
+      stop_spare(*spare, context);
+    }
+    context.journal(dispatch->to_fact());
+    context.send(resource_of(dispatch->seller), Cancel{dispatch->attempt});
+  } else if (const std::optional<TaskHistory> returned = job.take_returned(task)) {
+    end_waiting(job, returned->to_fact(), Outcome::kCancelled, {Cause::kCancelled}, context);
+  } else if (TaskChanged unsent{.attempt = {task}}; job.take(unsent)) {
+    end_waiting(job, std::move(unsent), Outcome::kCancelled, {Cause::kCancelled}, context);
   }
 }
 
@@ -281,7 +354,7 @@ void TaskTable::conclude(Dispatch& dispatch, const Execution& execution, bool ex
       dispatch.uncount();
     }
     restart(job, dispatch.history, task.execution, context);
-  } else if (++dispatch.history.losses <= job.submission().retries || job.cancelled() ||
+  } else if (++dispatch.history.losses <= job.submission().retries || dispatch.cancelled() ||
              !spares_of(task.attempt.task).empty()) {
     requeue(job, dispatch.history, task.execution, context);
   } else {
@@ -349,8 +422,10 @@ void TaskTable::requeue(Job& job, const TaskHistory& task, const Execution& last
                         Context& context) {
   TaskChanged fact = task.to_fact();
   fact.execution = {.ran = last.ran, .reason = last.reason, .checkpointed = last.checkpointed};
-  if (job.cancelled()) {
-    end_waiting(job, std::move(fact), Outcome::kCancelled, job.waits, context);
+  if (job.cancelled() || task.cancelled || job.halted()) {
+    const Cause cause =
+        job.cancelled() || task.cancelled ? Cause::kCancelled : Cause::kTooManyFailures;
+    end_waiting(job, std::move(fact), Outcome::kCancelled, {cause}, context);
     return;
   }
   job.put_back(task);
@@ -375,13 +450,16 @@ void TaskTable::end(Job& job, TaskChanged&& task, Outcome outcome, Context& cont
   }
   task.outcome = outcome;
   task.state = final_state(outcome);
-  job.close(task.count);
+  job.close(task);
+  if (job.submission().plan) {
+    advanced_.push_back(job.id());
+  }
   context.record(std::move(task));
   if (job.over()) {
-    const JobId id = job.id();
-    jobs_.take(id);
-    context.journal(JobEnded{id});
-    context.send(user_of(party_), Finished{id});
+    const JobEnded ended{job.id(), job.failure()};
+    recall(ended);
+    context.journal(JobEnded(ended));
+    context.send(user_of(party_), Finished{ended.job});
   }
 }
 

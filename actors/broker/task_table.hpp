@@ -31,11 +31,13 @@ class TaskTable {
   void recall(const Submitted& fact);
   void recall(const JobWaits& fact);
   void recall(const TaskChanged& fact);
-  void recall(const JobEnded& fact) { jobs_.take(fact.job); }
+  void recall(const JobEnded& fact);
   void recall(const SpareKept& fact);
 
   /// Null if the job is known already.
   Job* open(const Submission& submission, Context& context);
+  /// Opens the job again, with the tasks that did not succeed waiting. Null if it is open.
+  Job* reopen(const RetryJob& retry, Context& context);
   /// Null once the job has ended. Any step that ends a task may end its job.
   Job* find(JobId job) { return find_in(jobs_, job); }
   /// The job, if it has tasks to place.
@@ -43,6 +45,12 @@ class TaskTable {
     Job* found = find(job);
     return found != nullptr && found->waiting() > 0 ? found : nullptr;
   }
+  /// Why the job ended without success, if it had a plan and did so; otherwise null.
+  const Reason* failure_of(JobId job) const;
+  /// In rising order.
+  std::vector<JobId> blocked_jobs() const;
+  /// The jobs with a plan that have had a task end since they were last taken.
+  std::vector<JobId>& advanced_jobs() { return advanced_; }
   bool any_jobs() const { return !jobs_.empty(); }
   /// The highest priority first, and then the oldest.
   std::vector<JobId> waiting_jobs() const;
@@ -60,6 +68,9 @@ class TaskTable {
   /// Ends all the job's waiting tasks. Unless they are cancelled, those with a spare attempt go
   /// back to it.
   void give_up(Job& job, Outcome outcome, const Reason& reason, Context& context);
+
+  /// Ends one task if it waits, or else asks its seller to stop it.
+  void cancel(Job& job, TaskId task, Context& context);
 
   /// Offers the job's next waiting task.
   TaskId offer(Job& job, const Listing& seller, const Terms& terms, Context& context);
@@ -116,6 +127,8 @@ class TaskTable {
   IdTable<JobId, std::unique_ptr<Job>, 16> jobs_;
   IdTable<TaskId, std::unique_ptr<Dispatch>, 16> dispatched_;
   std::map<Attempt, std::unique_ptr<Dispatch>> spares_;
+  std::map<JobId, Reason> failures_;
+  std::vector<JobId> advanced_;
 };
 
 }  // namespace gridmarket

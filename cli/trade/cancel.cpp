@@ -1,6 +1,7 @@
-// `gridmarket cancel`: stops a job.
+// `gridmarket cancel`: stops jobs, or items of an array.
 #include "cli/commands.hpp"
 #include "cli/trade/parts/instruction.hpp"
+#include "cli/trade/parts/job_calls.hpp"
 #include "nodes/control/job_requests.hpp"
 
 namespace gridmarket::cli {
@@ -8,11 +9,15 @@ namespace {
 
 struct CancelOptions {
   FolderOption folder;
-  std::string id;
+  std::vector<std::string> ids;
 };
 
 int run_cancel(const CancelOptions& options) {
-  return instruct(options.folder, nodes::CancelRequest{options.id});
+  check_ids(options.folder.path(), options.ids);
+  for (const std::string& id : options.ids) {
+    instruct(options.folder, nodes::CancelRequest{id});
+  }
+  return kSuccess;
 }
 
 }  // namespace
@@ -21,9 +26,10 @@ Command cancel_command() {
   const auto options = std::make_shared<CancelOptions>();
   return {
       .name = "cancel",
-      .summary = "Stop a job; what has run is paid for",
+      .summary = "Stop jobs or items; what has run is paid for",
       .example = "gridmarket cancel 7",
-      .options = {{"ID", "", "A job or a whole array", &options->id}, options->folder.option()},
+      .options = {{"ID...", "", "Jobs, or JOB.ITEM for one item of an array", &options->ids},
+                  options->folder.option()},
       .run = [options] { return run_cancel(*options); },
   };
 }

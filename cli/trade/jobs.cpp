@@ -38,21 +38,29 @@ std::vector<Cell> cells_of(const nodes::JobRow& row) {
           std::int64_t{row.attempts},
           row.cost,
           row.reservation == kNoReservation ? Cell{} : Cell{to_string(row.reservation)},
+          row.elapsed ? Cell{to_seconds(*row.elapsed)} : Cell{},
+          row.used ? Cell{to_seconds(row.used->cpu)} : Cell{},
+          row.used ? Cell{row.used->max_rss.count} : Cell{},
+          name_or_nothing(row.name),
           row.reason};
 }
 
 void add_for_people(RowPrinter& printer, const nodes::JobRow& row) {
   std::vector<Cell> cells = cells_of(row);
   if (row.count > 1) {
-    cells[0] =
-        fmt::format("{}[{}-{}]", fmt::underlying(row.job), *row.item, *row.item + row.count - 1);
+    cells[0] = fmt::format("{}[{}-{}]", fmt::underlying(row.job), *row.item, *row.last_item);
     cells[4] = Cell{};
+  }
+  if (row.used) {
+    cells[9] = to_string(row.used->max_rss);
   }
   printer.add(cells);
 }
 
 void add_each_item(RowPrinter& printer, const nodes::JobRow& row) {
   std::vector<Cell> cells = cells_of(row);
+  cells.emplace_back(json_list(row.command));
+  cells.emplace_back(json_list(row.outputs));
   if (!row.history.empty()) {
     std::vector<std::string> steps;
     steps.reserve(row.history.size());
@@ -63,7 +71,8 @@ void add_each_item(RowPrinter& printer, const nodes::JobRow& row) {
   }
   printer.add(cells);
   for (std::uint32_t next = 1; next < row.count; ++next) {
-    cells[0] = nodes::task_name(row.job, *row.item + next);
+    cells[0] = nodes::task_name(row.job,
+                                *row.item + (*row.last_item - *row.item) / (row.count - 1) * next);
     printer.add(cells);
   }
 }
@@ -79,14 +88,16 @@ void print_history(const std::vector<nodes::StepRow>& history) {
 
 int run_jobs(const JobsOptions& options) {
   const bool json = options.printer.json;
-  std::vector<std::string> columns{"id",       "state", "node",        "exit_code",
-                                   "attempts", "cost",  "reservation", "reason"};
+  std::vector<std::string> columns{"id",          "state",   "node",        "exit_code",
+                                   "attempts",    "cost",    "reservation", "elapsed",
+                                   "cpu_seconds", "max_rss", "name",        "reason"};
   if (json) {
-    columns.emplace_back("history");
+    columns.insert(columns.end(), {"command", "outputs", "history"});
   }
   RowPrinter printer(std::move(columns), json);
   std::vector<nodes::StepRow> history;
-  const nodes::JobsRequest request{.id = options.id, .summary = !json && !options.id};
+  const nodes::JobsRequest request{
+      .id = options.id, .summary = !json && !options.id, .details = json};
   nodes::ask(options.printer.folder.path(), request, [&](const nodes::JobRow& row) {
     (json ? add_each_item : add_for_people)(printer, row);
     history = row.history;

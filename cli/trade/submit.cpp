@@ -3,70 +3,28 @@
 
 #include "cli/commands.hpp"
 #include "cli/notice.hpp"
+#include "cli/trade/parts/array_options.hpp"
 #include "cli/trade/parts/attended_job.hpp"
 #include "cli/trade/parts/job_calls.hpp"
 #include "cli/trade/parts/job_inputs.hpp"
 #include "cli/trade/parts/signals.hpp"
-#include "formats/text/text_file.hpp"
 #include "nodes/system/files.hpp"
 
 namespace gridmarket::cli {
 namespace {
 
-constexpr std::size_t kLargestLineFile = 64 << 20;
-constexpr std::size_t kMostLines = 1'000'000;
-
 struct SubmitOptions {
   std::vector<Option> options() {
     std::vector<Option> all = job.options();
-    all.push_back({"--array", "FIRST-LAST", "A task for each number, which {} stands for", &array});
-    all.push_back({"--each-line", "FILE", "A task for each line, which {} stands for", &each_line});
+    std::ranges::move(array.options(), std::back_inserter(all));
     all.push_back({"--wait", "", "Wait for the job to end; Ctrl-C cancels it", &wait});
     return all;
   }
 
   JobOptions job;
-  std::optional<std::string> array;
-  std::optional<std::string> each_line;
+  ArrayOptions array;
   bool wait = false;
 };
-
-void make_array_of_numbers(nodes::SubmitRequest& request, std::string_view range) {
-  const std::size_t dash = range.find('-');
-  if (dash == std::string_view::npos || dash == 0) {
-    throw InputError(fmt::format("'{}' is not FIRST-LAST, such as 1-1000", range));
-  }
-  int first = 0;
-  int last = 0;
-  formats::parse_into(range.substr(0, dash), first);
-  formats::parse_into(range.substr(dash + 1), last);
-  if (last < first || std::cmp_greater_equal(last - first, nodes::kMostItems)) {
-    throw InputError(fmt::format("an array has from 1 to {} items", nodes::kMostItems));
-  }
-  request.command_spec.array = nodes::ArrayKind::kNumbers;
-  request.command_spec.first = first;
-  request.submission.count = last - first + 1;
-}
-
-void make_array_of_lines(nodes::SubmitRequest& request, const std::string& file) {
-  formats::TextFile text(file == "-" ? "/dev/stdin" : file, kLargestLineFile);
-  auto lines = std::make_shared<std::vector<std::string>>();
-  while (const auto line = text.next_line()) {
-    if (lines->size() == kMostLines) {
-      throw InputError(fmt::format("has over {} lines", kMostLines)).at(file);
-    }
-    if (!line->empty()) {
-      lines->emplace_back(*line);
-    }
-  }
-  if (lines->empty()) {
-    throw InputError("has no lines").at(file);
-  }
-  request.command_spec.array = nodes::ArrayKind::kLines;
-  request.command_spec.first = 1;
-  request.submission.count = static_cast<std::uint32_t>(lines->size());
-  request.submission.lines = std::move(lines);
-}
 
 /// False if it could not be written. The job runs all the same, so the user is told its ID.
 bool print_id(const std::string& id) {
@@ -106,13 +64,9 @@ int submit_and_leave(const std::filesystem::path& folder, const nodes::SubmitReq
 }
 
 int run_submit(const SubmitOptions& options) {
-  if (options.array && options.each_line) {
-    throw InputError("give --array or --each-line, not both");
-  }
   nodes::SubmitRequest request = options.job.request();
-  read_option("--array", options.array, std::bind_front(make_array_of_numbers, std::ref(request)));
-  read_option("--each-line", options.each_line,
-              std::bind_front(make_array_of_lines, std::ref(request)));
+  request.plan.keep_inputs = true;
+  options.array.apply(options.job, request);
   try {
     const JobInputs files(options.job, request);
     return (options.wait ? submit_and_wait : submit_and_leave)(options.job.folder.path(), request);

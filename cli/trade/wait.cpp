@@ -1,4 +1,4 @@
-// `gridmarket wait`: waits for a job to end and for its outputs to land.
+// `gridmarket wait`: waits for jobs to end and for their outputs to land.
 #include "cli/commands.hpp"
 #include "cli/trade/parts/job_calls.hpp"
 #include "cli/trade/parts/node_folder.hpp"
@@ -8,11 +8,16 @@ namespace {
 
 struct WaitOptions {
   FolderOption folder;
-  std::string id;
+  std::vector<std::string> ids;
 };
 
 int run_wait(const WaitOptions& options) {
-  return report_conclusion(options.id, await_job(options.folder.path(), options.id));
+  check_ids(options.folder.path(), options.ids);
+  int code = kSuccess;
+  for (const std::string& id : options.ids) {
+    code = std::max(code, report_conclusion(id, await_job(options.folder.path(), id)));
+  }
+  return code;
 }
 
 }  // namespace
@@ -21,9 +26,9 @@ Command wait_command() {
   const auto options = std::make_shared<WaitOptions>();
   return {
       .name = "wait",
-      .summary = "Wait for a job and its outputs; exit 1 unless all of it succeeded",
+      .summary = "Wait for jobs and their outputs; exit 1 unless all succeeded",
       .example = "gridmarket wait 7",
-      .options = {{"ID", "", "A job, or JOB.ITEM for one item of an array", &options->id},
+      .options = {{"ID...", "", "Jobs, or JOB.ITEM for one item of an array", &options->ids},
                   options->folder.option()},
       .run = [options] { return run_wait(*options); },
   };

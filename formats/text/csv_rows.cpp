@@ -8,6 +8,16 @@
 
 namespace gridmarket::formats {
 
+void check_row_width(const std::vector<std::string>& cells, std::size_t columns, char separator) {
+  for (std::size_t place = columns; place < cells.size(); ++place) {
+    if (!cells[place].empty()) {
+      throw InputError(fmt::format(
+          "the row has {} cells and the header {}; put a value that holds '{}' in quotes",
+          cells.size(), columns, separator));
+    }
+  }
+}
+
 CsvRows::CsvRows(char separator)
     : parser_(new csv_parser{}, [](csv_parser* parser) {
         csv_free(parser);

@@ -1,6 +1,7 @@
 // Splits lines of CSV into cells, with libcsv.
 #pragma once
 
+#include <array>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -9,6 +10,14 @@
 struct csv_parser;
 
 namespace gridmarket::formats {
+
+/// The separators that a file may have, the likeliest first.
+inline constexpr std::array kCsvSeparators{',', ';', '\t', '|'};
+/// The most rows above a header.
+inline constexpr std::size_t kMostTitleRows = 100;
+
+/// Throws InputError if a row has a value beyond the header's last column.
+void check_row_width(const std::vector<std::string>& cells, std::size_t columns, char separator);
 
 class CsvRows {
  public:

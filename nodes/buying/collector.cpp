@@ -220,11 +220,17 @@ void Collector::retry(JobId job) {
 }
 
 void Collector::prune() {
+  // Whoever holds this may be waiting for a delivery on this thread.
+  const std::unique_lock pruning(pruning_, std::try_to_lock);
+  if (!pruning) {
+    return;
+  }
   const Time long_ago = environment_.clock.now() - environment_.settings.keep_finished;
   for (const JobId job : environment_.records.jobs_ended_before(long_ago)) {
     if (const Deliveries state = deliveries(job); !state.under_way && !state.error) {
       remove_all(inbox_.logs_of(job));
       environment_.records.forget_job(job);
+      job_blobs_.drop_inputs(job);
     }
   }
   environment_.records.fold_payments_before(environment_.clock.now() -

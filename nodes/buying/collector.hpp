@@ -31,6 +31,11 @@ class Collector {
 
   Deliveries deliveries(JobId job, std::optional<std::uint32_t> item = {}) const;
   void retry(JobId job);
+  /// Runs `task` once every result that is on record by now has been delivered, or has failed to
+  /// be.
+  void after_deliveries(std::function<void()> task) { pool_.run(std::move(task)); }
+  /// No job is pruned while this is held.
+  std::unique_lock<std::mutex> pause_pruning() { return std::unique_lock(pruning_); }
   const ResultInbox& inbox() const { return inbox_; }
 
  private:
@@ -59,6 +64,7 @@ class Collector {
   JobNotifier& notifier_;
   TellRole tell_;
   ResultInbox inbox_;
+  std::mutex pruning_;
   mutable std::mutex mutex_;
   std::map<Attempt, PendingResult> pending_;
   TaskPool pool_{1};

@@ -49,6 +49,8 @@ void JobNotifier::observe(const Fact& fact) {
     });
   } else if (const auto* submitted = std::get_if<Submitted>(&fact)) {
     announce(submitted->submission.job);
+  } else if (const auto* reopened = std::get_if<JobReopened>(&fact)) {
+    announce(reopened->submission.job);
   } else if (const auto* waits = std::get_if<JobWaits>(&fact)) {
     announce(waits->job);
   } else if (const auto* ended = std::get_if<JobEnded>(&fact)) {

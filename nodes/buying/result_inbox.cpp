@@ -4,6 +4,7 @@
 
 #include <cstdio>
 
+#include "nodes/jobs/placeholders.hpp"
 #include "nodes/system/files.hpp"
 #include "nodes/system/temporary_file.hpp"
 
@@ -15,6 +16,8 @@ constexpr std::string_view kFilesPart = "files";
 constexpr std::string_view kCheckpointPart = "checkpoint";
 /// Among a job's logs, a link to the folder that its outputs were set aside in.
 constexpr std::string_view kAsideLink = "aside";
+/// Among a task's logs, its DeliveryRecord.
+constexpr std::string_view kDeliveryFile = "delivered";
 
 }  // namespace
 
@@ -102,15 +105,25 @@ void ResultInbox::deliver(const Attempt& attempt) const {
   if (const auto checkpoint = archive(attempt, kCheckpointPart); exists(checkpoint)) {
     consume_archive(checkpoint, destination_of(attempt.task, kCheckpointPart));
   }
-  consume_archive(archive(attempt, kFilesPart), destination_of(attempt.task, kFilesPart),
-                  [&](const std::filesystem::path& folder) {
-                    const std::filesystem::path logs = logs_of(attempt.task.job);
-                    create_directories(logs);
-                    remove(logs / kAsideLink);
-                    create_symlink(folder, logs / kAsideLink);
-                    sync_path(logs);
-                    sync_path(logs.parent_path());
-                  });
+  const std::filesystem::path files = archive(attempt, kFilesPart);
+  const Unpacking how = destination_of(attempt.task, kFilesPart);
+  // An item that is run again must not end up with the files of both runs.
+  if (const auto former = how.aside ? std::nullopt : delivery_of(attempt.task);
+      former && former->attempt != attempt.number) {
+    former->remove_files();
+    remove(logs_of(attempt.task) / kDeliveryFile);
+  }
+  consume_archive(files, how, [&](const std::filesystem::path& folder) {
+    DeliveryRecord::of(attempt.number, folder, names_in_archive(files, how))
+        .write(logs_of(attempt.task) / kDeliveryFile);
+    if (how.aside && !equivalent(folder, how.folder)) {
+      const std::filesystem::path logs = logs_of(attempt.task.job);
+      remove(logs / kAsideLink);
+      create_symlink(folder, logs / kAsideLink);
+      sync_path(logs);
+      sync_path(logs.parent_path());
+    }
+  });
 }
 
 std::optional<std::filesystem::path> ResultInbox::set_aside_in(JobId job) const {
@@ -125,10 +138,10 @@ Unpacking ResultInbox::destination_of(TaskId task, std::string_view part) const 
   }
   const StoredJob job = environment_.records.job(task.job).value();
   const CommandSpec command = command_spec_in(job.submission.spec);
+  const Placeholders placeholders(command);
   if (part == kCheckpointPart) {
     const std::filesystem::path folder = checkpoint_folder(job.origin, task.job);
-    const bool marked =
-        command.is_array() && command.checkpoint.find(kItemMark) != std::string::npos;
+    const bool marked = placeholders.appear_in(command.checkpoint);
     return {.folder =
                 command.is_array() ? folder / std::to_string(command.number_of(task.item)) : folder,
             .only = marked ? std::nullopt : std::optional(std::vector{command.checkpoint}),
@@ -136,22 +149,50 @@ Unpacking ResultInbox::destination_of(TaskId task, std::string_view part) const 
             .keeps_links = true};
   }
   const auto apart = outputs_folder(job.origin, task.job);
-  if (!command.is_array()) {
+  const auto succeeded = [&] {
     const auto stored = environment_.records.task(task);
+    return stored && stored->latest.state == TaskState::kDone;
+  };
+  if (!command.is_array()) {
     return {.folder = job.origin,
             .unchanged_since = command.outputs_changed,
             .aside = apart,
-            .always_aside = !stored || stored->latest.state != TaskState::kDone,
+            .always_aside = !succeeded(),
             .only = command.outputs,
             .is_result = true};
   }
   // The folder is the item's alone, so names that depend on the item need no list.
-  const bool marked = std::ranges::any_of(command.outputs, [](const std::string& output) {
-    return output.find(kItemMark) != std::string::npos;
-  });
-  return {.folder = apart / std::to_string(command.number_of(task.item)),
+  const bool marked = std::ranges::any_of(
+      command.outputs, [&](const std::string& output) { return placeholders.appear_in(output); });
+  // Half a result must not replace a whole one from an earlier job.
+  const bool flat = or_blank(job.submission.plan).flat_outputs && succeeded();
+  return {.folder = (flat ? std::filesystem::path(job.origin) : apart) /
+                    std::to_string(command.number_of(task.item)),
           .only = marked ? std::nullopt : std::optional(command.outputs),
           .is_result = true};
+}
+
+std::optional<DeliveryRecord> ResultInbox::delivery_of(TaskId task) const {
+  return DeliveryRecord::read(logs_of(task) / kDeliveryFile);
+}
+
+void ResultInbox::retire_logs(const TaskChanged& task) const {
+  const TaskId id = task.attempt.task;
+  for (std::uint32_t shown = 1; task.saved.checkpoint != 0 && shown <= task.attempts; ++shown) {
+    remove(logs_of(id, shown).continued_mark());
+  }
+  remove(logs_of(id.job) / kAsideLink);
+  const TaskOutput output = task_output_of(task.execution);
+  const AttemptLogs earlier = logs_of(id, task.attempt_shown());
+  if (!task.execution.is_final() || exists(earlier.folder)) {
+    return;
+  }
+  save_logs(id, task.attempt_shown(), task.seller, {.out = output.out, .err = output.err});
+  for (const char* stream : {"out", "err"}) {
+    if (exists(logs_of(id) / stream)) {
+      rename(logs_of(id) / stream, earlier.folder / stream);
+    }
+  }
 }
 
 void ResultInbox::discard(const Attempt& attempt) const {

@@ -3,6 +3,7 @@
 
 #include <set>
 
+#include "nodes/buying/delivery_record.hpp"
 #include "nodes/hosting/node_environment.hpp"
 #include "nodes/jobs/command_spec.hpp"
 #include "nodes/staging/blob_store.hpp"
@@ -41,7 +42,11 @@ class ResultInbox {
   void deliver(const Attempt& attempt) const;
   /// The folder that took a single job's outputs, if they did not take their own paths.
   std::optional<std::filesystem::path> set_aside_in(JobId job) const;
+  /// Of the last result that brought the task any outputs.
+  std::optional<DeliveryRecord> delivery_of(TaskId task) const;
   void discard(const Attempt& attempt) const;
+  /// For a task that has ended and is to run again: its streams become those of an earlier attempt.
+  void retire_logs(const TaskChanged& task) const;
 
   std::filesystem::path logs_of(JobId job) const;
   /// Holds "out" or "err" if that stream was long.

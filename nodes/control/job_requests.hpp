@@ -9,6 +9,9 @@
 namespace gridmarket::nodes {
 
 inline constexpr std::uint32_t kMostItems = 10'000'000;
+inline constexpr std::uint32_t kMostItemsWithInputs = 100'000;
+inline constexpr std::size_t kMostParents = 10'000;
+inline constexpr std::size_t kLongestJobName = 256;
 inline constexpr int kMostCoresOfAJob = 1 << 20;
 inline constexpr int kMostRetriesOfAJob = 1000;
 inline constexpr int kHighestPriority = 1'000'000'000;
@@ -44,11 +47,18 @@ struct SubmitRequest {
   std::string origin;
   /// A random number by which a WithdrawRequest can name it, or 0.
   std::uint64_t ticket = 0;
+  /// Empty, or a list for each item.
+  std::vector<std::vector<InputFile>> item_inputs;
+  /// The node adds the parents, from the two lists of IDs.
+  JobPlan plan;
+  std::vector<std::string> after;
+  std::vector<std::string> inputs_from;
 
   /// Its JSON is flat, and has every field of the CommandSpec but those that the node fills in.
   void named_fields(auto& visit) {
     json::each_field(command_spec, [&](std::string_view name, auto& field) {
-      if (name != "inputs" && name != "outputs_changed") {
+      if (name != "inputs" && name != "outputs_changed" && name != "item_inputs" &&
+          name != "parent_outputs" && name != "has_wildcards") {
         visit(name, field);
       }
     });
@@ -68,6 +78,14 @@ struct SubmitRequest {
     visit("retries", submission.retries);
     visit("priority", submission.priority);
     visit("ticket", ticket);
+    visit("item_inputs", item_inputs);
+    visit("name", plan.name);
+    visit("max_running", plan.max_running);
+    visit("max_failures", plan.max_failures);
+    visit("keep_inputs", plan.keep_inputs);
+    visit("flat_outputs", plan.flat_outputs);
+    visit("after", after);
+    visit("inputs_from", inputs_from);
   }
 };
 
@@ -82,6 +100,15 @@ struct WithdrawRequest {
 struct CancelRequest {
   static constexpr std::string_view kName = "cancel";
   using Reply = Notice;
+  std::string id;
+  GRIDMARKET_FIELDS(id)
+};
+
+/// Answered once the job, and those that failed for waiting on it, are open again.
+struct RetryRequest {
+  static constexpr std::string_view kName = "retry";
+  using Reply = Notice;
+
   std::string id;
   GRIDMARKET_FIELDS(id)
 };
@@ -110,8 +137,18 @@ struct JobRow {
   ReservationId reservation = kNoReservation;
   /// For a task that was asked for alone.
   std::vector<StepRow> history;
+  /// The number of the last item. Except in a summary, the numbers rise to it in equal steps.
+  std::optional<std::uint64_t> last_item;
+  std::string name;
+  /// How long its current or last attempt has run.
+  std::optional<Duration> elapsed;
+  std::optional<ResourceUse> used;
+  /// These two only if the request asks for details. The command has its placeholders.
+  std::vector<std::string> command;
+  /// The full paths of the files that were delivered.
+  std::vector<std::string> outputs;
   GRIDMARKET_FIELDS(job, item, count, state, node, exit_code, attempts, cost, reason, reservation,
-                    history)
+                    history, last_item, name, elapsed, used, command, outputs)
 };
 
 struct JobsRequest {
@@ -120,7 +157,8 @@ struct JobsRequest {
   std::optional<std::string> id;
   /// One row for a whole array.
   bool summary = false;
-  GRIDMARKET_FIELDS(id, summary)
+  bool details = false;
+  GRIDMARKET_FIELDS(id, summary, details)
 };
 
 struct Conclusion {

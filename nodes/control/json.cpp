@@ -208,7 +208,7 @@ Json write(TaskState state) {
 }
 
 void read(const Json& from, TaskState& state) {
-  state = read_state(from, TaskState::kAborted);
+  state = read_state(from, TaskState::kBlocked);
 }
 
 Json write(ReservationState state) {

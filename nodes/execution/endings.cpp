@@ -40,6 +40,9 @@ std::optional<std::string> fault_in_job(const Job& job, int widest_job) {
   if (outside != job.outputs.end()) {
     return fmt::format("the output '{}' is not inside the working folder", *outside);
   }
+  if (!std::ranges::all_of(job.folders, stays_in_folder)) {
+    return "a folder that it wants made is not inside the working folder";
+  }
   if (!job.checkpoint.empty() && !stays_in_folder(job.checkpoint)) {
     return fmt::format("the checkpoint '{}' is not inside the working folder", job.checkpoint);
   }
@@ -88,7 +91,8 @@ JobEnd ending_of(const Job& job, const RunReport& report, bool was_stopped) {
       .contract = job.contract,
       .code = signalled ? kSignalledCode + WTERMSIG(report.status) : WEXITSTATUS(report.status),
       .ran = report.ran,
-      .input_read = report.input_read};
+      .input_read = report.input_read,
+      .used = report.used};
   if (report.start_error != 0) {
     end.ending = JobEnding::not_started;
     end.ran = {};

@@ -31,9 +31,11 @@ struct Job {
   /// NAME=VALUE each. A few defaults, such as PATH and HOME, are added unless given.
   std::vector<std::string> environment;
   Limits limits;
-  /// A folder whose contents are copied into the working folder, or empty. It is left as it is.
-  std::filesystem::path inputs;
-  /// Files and folders to collect, relative to the working folder.
+  /// Folders whose contents are copied into the working folder, each over the last. They are left
+  /// as they are.
+  std::vector<std::filesystem::path> inputs;
+  /// Files and folders to collect, relative to the working folder. A name that no file has may be a
+  /// pattern.
   std::vector<std::string> outputs;
   /// Where large streams and outputs go: a folder of this attempt's own, on the file system of the
   /// executor's scratch folder. It is made only if needed, and is the caller's to sync and remove.
@@ -52,12 +54,14 @@ struct Job {
   std::filesystem::path resumes_from;
   /// It gives way to the machine's other processes, for the processor and for the disk.
   bool low_priority = false;
+  /// Folders to make in the working folder before it starts.
+  std::vector<std::string> folders;
 
   /// How long it may go on past its time limit to save its checkpoint.
   Duration time_to_save() const { return checkpoint.empty() ? Duration{} : limits.grace; }
 
   GRIDMARKET_FIELDS(contract, command, environment, limits, inputs, outputs, results, sandbox, live,
-                    input, open_ended, checkpoint, resumes_from, low_priority)
+                    input, open_ended, checkpoint, resumes_from, low_priority, folders)
 };
 
 enum class Stream : std::uint8_t { out, err };
@@ -105,9 +109,10 @@ struct JobEnd {
   Bytes input_read;
   /// As `outputs`, for the checkpoint. A job that has saved a new one has no outputs collected.
   std::filesystem::path checkpoint;
+  ResourceUse used;
 
   GRIDMARKET_FIELDS(contract, ending, code, limit, cause, ran, out, err, outputs, input_read,
-                    checkpoint)
+                    checkpoint, used)
 };
 
 }  // namespace gridmarket::nodes

@@ -23,6 +23,16 @@ struct Limits {
   GRIDMARKET_FIELDS(cores, processes, memory, time, disk, output, grace)
 };
 
+/// What a job's processes used.
+struct ResourceUse {
+  /// In user and system mode, of all of them together.
+  Duration cpu{};
+  /// The most resident memory that any one of them had.
+  Bytes max_rss;
+
+  GRIDMARKET_RECORD(tag(1, cpu), tag(2, max_rss))
+};
+
 /// `input` is the point at which a streamed standard input broke off.
 enum class Limit : std::uint8_t { none, time, memory, processes, disk, output, input };
 

@@ -4,6 +4,7 @@
 
 #include "formats/text/text_file.hpp"
 #include "market/input_error.hpp"
+#include "nodes/jobs/placeholders.hpp"
 #include "protocols/range_check.hpp"
 
 namespace gridmarket::nodes {
@@ -40,6 +41,31 @@ void check_array_fields(const SubmitRequest& request) {
   };
   check_field("lines", !job.lines || std::ranges::all_of(*job.lines, is_line),
               "short, and without NUL");
+  const CommandSpec& command = request.command_spec;
+  std::uint64_t numbered = 0;
+  std::uint64_t least = 0;
+  for (const NumberRun& run : command.numbers) {
+    check_field("numbers",
+                run.count > 0 && run.step > 0 && run.first >= least &&
+                    std::in_range<std::uint32_t>(run.last()),
+                "runs that rise, and do not overlap");
+    numbered += run.count;
+    least = run.last() + 1;
+  }
+  check_field("numbers",
+              command.numbers.empty() || (array == ArrayKind::kNumbers && numbered == job.count),
+              "`count` numbers in all, in an array of numbers");
+  check_field("columns", command.columns.empty() || array == ArrayKind::kLines,
+              "absent, except in an array of lines");
+  check_field("placeholder",
+              command.placeholder.size() <= kLongestColumnName && has_no_nul(command.placeholder),
+              fmt::format("at most {} bytes", kLongestColumnName));
+  check_field("item_inputs",
+              request.item_inputs.empty() ||
+                  (request.item_inputs.size() == job.count && job.count <= kMostItemsWithInputs),
+              fmt::format("`count` lists, and at most {}", kMostItemsWithInputs));
+  check_field("flat_outputs", !request.plan.flat_outputs || command.is_array(),
+              "false, except in an array");
 }
 
 }  // namespace
@@ -67,14 +93,31 @@ void check_fields(const SubmitRequest& request) {
   check_field("origin",
               is_full(request.origin) || (request.origin.empty() && command.outputs.empty()),
               "the full path of the folder for the outputs");
-  check_field("inputs", std::ranges::all_of(request.inputs, is_full, &InputFile::source),
-              "a list with a full path as each `source`");
-  const auto is_named = [&](std::string_view name) {
-    return std::ranges::count(request.inputs, name, &InputFile::name) > 0;
+  const auto has_name = [](const std::vector<InputFile>& files, std::string_view name) {
+    return std::ranges::count(files, name, &InputFile::name) > 0;
   };
-  check_field("inputs", !is_named(""), "a list with a `name` for each");
-  check_field("input", command.input != InputSource::kFile || is_named(kStandardInputFile),
+  const auto check_inputs = [&](std::string_view field, const std::vector<InputFile>& files) {
+    check_field(field, std::ranges::all_of(files, is_full, &InputFile::source),
+                "a list with a full path as each `source`");
+    check_field(field, !has_name(files, ""), "a list with a `name` for each");
+  };
+  check_inputs("inputs", request.inputs);
+  bool each_has_input = !request.item_inputs.empty();
+  for (const std::vector<InputFile>& files : request.item_inputs) {
+    check_inputs("item_inputs", files);
+    each_has_input = each_has_input && has_name(files, kStandardInputFile);
+  }
+  check_field("input",
+              command.input != InputSource::kFile || each_has_input ||
+                  has_name(request.inputs, kStandardInputFile),
               fmt::format("\"file\" only with an input named {}", kStandardInputFile));
+  const auto is_control = [](unsigned char each) { return std::iscntrl(each) != 0; };
+  check_field("name",
+              request.plan.name.size() <= kLongestJobName &&
+                  std::ranges::none_of(request.plan.name, is_control),
+              fmt::format("one line of at most {} bytes", kLongestJobName));
+  check_field("after", request.after.size() + request.inputs_from.size() <= kMostParents,
+              fmt::format("at most {} jobs", kMostParents));
   check_field("cores", demand.cores >= 1 && demand.cores <= kMostCoresOfAJob,
               fmt::format("from 1 to {}", kMostCoresOfAJob));
   check_field("memory",

@@ -14,6 +14,7 @@ void open_to_commands(Node& node) {
   open_account_handler(server, node);
   open_submit_handler(server, node);
   open_job_handler(server, node);
+  open_retry_handler(server, node);
   open_wait_handler(server, node);
   open_log_handler(server, node);
   open_reservation_handler(server, node);
@@ -21,8 +22,8 @@ void open_to_commands(Node& node) {
 }
 
 void tell_and_confirm(Node& node, RoleKind role, Message message, JobId job,
-                      const std::function<bool()>& is_done) {
-  JobNotifier::Subscription news(node.notifier, job);
+                      const std::function<bool()>& is_done, std::optional<std::uint32_t> item) {
+  JobNotifier::Subscription news(node.notifier, job, item);
   const Time last = node.environment.clock.now() + kConfirmationPatience;
   node.tell(role, std::move(message));
   while (!is_done()) {

@@ -11,6 +11,7 @@ void open_member_handler(ControlServer& server, Node& node);
 void open_account_handler(ControlServer& server, Node& node);
 void open_submit_handler(ControlServer& server, Node& node);
 void open_job_handler(ControlServer& server, Node& node);
+void open_retry_handler(ControlServer& server, Node& node);
 void open_wait_handler(ControlServer& server, Node& node);
 void open_log_handler(ControlServer& server, Node& node);
 void open_reservation_handler(ControlServer& server, Node& node);
@@ -22,8 +23,8 @@ void open_to_commands(Node& node);
 inline constexpr Duration kHandlerPollInterval = 250ms;
 
 /// Tells a role something, and returns once the journal shows that it `is_done`. That is tried on
-/// all news of `job`. Throws if the journal fails first.
+/// all news of `job`, and of its `item` if one is given. Throws if the journal fails first.
 void tell_and_confirm(Node& node, RoleKind role, Message message, JobId job,
-                      const std::function<bool()>& is_done);
+                      const std::function<bool()>& is_done, std::optional<std::uint32_t> item = {});
 
 }  // namespace gridmarket::nodes

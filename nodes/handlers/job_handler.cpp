@@ -17,6 +17,10 @@ void list_job(const JobView& job, const JobsRequest& request, Replies<JobRow> re
     if (request.id && job.item()) {
       row.history = job.history(*job.item());
     }
+    if (request.details) {
+      row.command = job.command_spec().command;
+      row.outputs = job.outputs_of(task);
+    }
     reply(row);
   });
 }
@@ -33,8 +37,19 @@ void answer_jobs(Node& node, const JobsRequest& request, Replies<JobRow> reply) 
 void answer_cancel(Node& node, const CancelRequest& request, Replies<Notice> reply) {
   JobView job(node, request.id);
   if (job.command_spec().is_array() && job.item()) {
-    throw InputError(fmt::format("an array is cancelled as a whole: 'gridmarket cancel {}'",
-                                 fmt::underlying(job.id())));
+    const std::uint32_t item = *job.item();
+    if (job.task(item).outcome != Outcome::kOpen) {
+      reply({fmt::format("job {} had ended already", request.id)});
+      return;
+    }
+    tell_and_confirm(
+        node, RoleKind::kBroker, CancelTask{{job.id(), item}}, job.id(),
+        [&] {
+          const TaskChanged task = job.task(item);
+          return task.outcome != Outcome::kOpen || task.cancelled;
+        },
+        item);
+    return;
   }
   if (job.stored().ended) {
     reply({fmt::format("job {} had ended already", request.id)});

@@ -3,7 +3,9 @@
 #include <fmt/format.h>
 
 #include <charconv>
+#include <ranges>
 
+#include "market/books/funds_shortage.hpp"
 #include "market/input_error.hpp"
 
 namespace gridmarket::nodes {
@@ -35,6 +37,12 @@ bool ran_to_an_end(const TaskChanged& task) {
   const Execution& execution = task.execution;
   return task.outcome != Outcome::kOpen &&
          (execution.ending == Ending::kSucceeded || execution.ending == Ending::kFailed);
+}
+
+Money cost_so_far(const TaskChanged& task, Duration ran) {
+  return countable(task.price, task.cores, ran)
+             ? std::min(cost_of(task.price, task.cores, ran), task.allowance)
+             : Money{};
 }
 
 TaskState state_of_array(const Tally& tally) {
@@ -71,11 +79,10 @@ JobView::JobView(const Node& node, const std::string& id)
     : JobView(node, job_on_record(node.environment.records, job_in_id(id))) {
   if (const std::size_t dot = id.find('.'); dot != std::string::npos) {
     const auto number = number_in_id<std::uint64_t>(std::string_view(id).substr(dot + 1), id);
-    if (!command_spec_.is_array() || number < command_spec_.first ||
-        number - command_spec_.first >= job_.submission.count) {
+    item_ = command_spec_.item_numbered(number, job_.submission.count);
+    if (!command_spec_.is_array() || !item_) {
       throw InputError(fmt::format("job {} has no item {}", id.substr(0, dot), number));
     }
-    item_ = static_cast<std::uint32_t>(number - command_spec_.first);
   }
 }
 
@@ -97,29 +104,39 @@ void JobView::each_task(const std::function<void(const TaskChanged&)>& visit) co
     return;
   }
   std::uint32_t next = 0;
-  const auto visit_unchanged = [&](std::uint32_t end) {
-    if (next < end) {
-      visit({.attempt = {{id(), next}}, .count = end - next});
+  const auto visit_until = [&](std::uint32_t end, TaskChanged tasks) {
+    for (; next < end; next += tasks.count) {
+      tasks.attempt.task = {id(), next};
+      tasks.count = std::min(end - next, command_spec_.numbers_from(next).count);
+      visit(tasks);
     }
   };
   environment_.records.each_task(id(), [&](const TaskChanged& task) {
-    visit_unchanged(task.attempt.task.item);
-    visit(task);
-    next = task.attempt.task.item + task.count;
+    visit_until(task.attempt.task.item, {});
+    visit_until(task.attempt.task.item + task.count, task);
   });
-  visit_unchanged(job_.submission.count);
+  visit_until(job_.submission.count, {});
 }
 
 JobRow JobView::row_of(const TaskChanged& task) const {
   JobRow row{.job = id(),
              .count = task.count,
-             .state = task.state,
+             .state = shown_state(task.state),
              .node = environment_.name_of(task.seller),
              .attempts = task.attempts,
              .cost = task.cost,
-             .reservation = task.reservation};
+             .reservation = task.reservation,
+             .name = or_blank(job_.submission.plan).name};
   if (command_spec_.is_array()) {
     row.item = command_spec_.number_of(task.attempt.task.item);
+    row.last_item = command_spec_.number_of(task.attempt.task.item + task.count - 1);
+  }
+  if (task.outcome != Outcome::kOpen && task.execution.is_final()) {
+    row.elapsed = task.execution.ran;
+    row.used = task_output_of(task.execution).used;
+  } else if (task.state == TaskState::kActive || task.state == TaskState::kStageOut) {
+    row.elapsed = time_run(environment_.records.task(task.attempt.task).value_or(StoredTask{}));
+    row.cost += cost_so_far(task, *row.elapsed);
   }
   if (ran_to_an_end(task)) {
     row.exit_code = task.execution.exit_code;
@@ -132,7 +149,8 @@ JobRow JobView::row_of(const TaskChanged& task) const {
     if (task.saved.checkpoint != 0 && task.execution.ending != Ending::kSucceeded) {
       row.reason += "; its last checkpoint is in " + checkpoint_folder(job_.origin, id()).string();
     }
-  } else if (task.state != TaskState::kReady && job_.waits.cause == Cause::kCancelled) {
+  } else if (task.state != TaskState::kReady &&
+             (task.cancelled || job_.waits.cause == Cause::kCancelled)) {
     row.reason = "being cancelled";
   } else {
     row.reason = why_waiting(task);
@@ -143,12 +161,66 @@ JobRow JobView::row_of(const TaskChanged& task) const {
 JobRow JobView::summary() const {
   const Tally tally = environment_.records.tally(job_.submission);
   const bool stuck = tally.waiting > 0 && tally.placed == 0;
+  Money cost = tally.cost;
+  if (tally.placed > 0) {
+    for (const StoredTask& task : environment_.records.running_tasks(id())) {
+      cost += cost_so_far(task.latest, time_run(task));
+    }
+  }
   return {.job = id(),
-          .item = command_spec_.first,
+          .item = command_spec_.number_of(0),
           .count = job_.submission.count,
-          .state = state_of_array(tally),
-          .cost = tally.cost,
-          .reason = to_string(tally) + (stuck ? ": " + why_waiting() : "")};
+          .state = shown_state(state_of_array(tally)),
+          .cost = cost,
+          .reason = to_string(tally) + (stuck ? ": " + why_waiting() : ""),
+          .last_item = command_spec_.number_of(job_.submission.count - 1),
+          .name = or_blank(job_.submission.plan).name};
+}
+
+std::vector<std::string> JobView::outputs_of(const TaskChanged& task) const {
+  std::vector<std::string> paths;
+  if (task_output_of(task.execution).files == 0) {
+    return paths;
+  }
+  if (const auto delivery = node_.collector.inbox().delivery_of(task.attempt.task);
+      delivery && delivery->attempt == task.attempt.number) {
+    for (const DeliveredFile& file : delivery->files) {
+      paths.push_back(delivery->place_of(file));
+    }
+  }
+  return paths;
+}
+
+TaskState JobView::shown_state(TaskState state) const {
+  return state == TaskState::kReady && blocks(job_.waits.cause) ? TaskState::kBlocked : state;
+}
+
+Duration JobView::time_run(const StoredTask& task) const {
+  Time end = environment_.clock.now();
+  for (const Step& step : std::views::reverse(task.history)) {
+    if (step.state != TaskState::kStageOut) {
+      return step.state == TaskState::kActive ? std::max(end - step.time, Duration{}) : Duration{};
+    }
+    end = step.time;
+  }
+  return {};
+}
+
+std::string JobView::awaited_parents() const {
+  constexpr std::size_t kMostNamed = 5;
+  std::vector<std::string> names;
+  for (const JobId parent : or_blank(job_.submission.plan).after) {
+    if (names.size() > kMostNamed) {
+      names.back() = "and more";
+      break;
+    }
+    if (const auto job = environment_.records.job(parent); job && !job->ended) {
+      names.push_back(task_name(parent, std::nullopt));
+    }
+  }
+  return names.empty() ? to_string(job_.waits)
+                       : fmt::format("it waits for job{} {}", names.size() == 1 ? "" : "s",
+                                     fmt::join(names, ", "));
 }
 
 std::vector<StepRow> JobView::history(std::uint32_t item) const {
@@ -164,6 +236,9 @@ std::vector<StepRow> JobView::history(std::uint32_t item) const {
 
 std::string JobView::why_waiting() const {
   const Cause cause = job_.waits.cause;
+  if (blocks(cause)) {
+    return cause == Cause::kAwaitsParents ? awaited_parents() : to_string(job_.waits);
+  }
   if (cause == Cause::kNone || cause == Cause::kBusy) {
     if (std::string unreachable = unreachable_sellers(); !unreachable.empty()) {
       return unreachable;
@@ -172,6 +247,10 @@ std::string JobView::why_waiting() const {
   if (const auto reservation = node_.reservation_cache.find(job_.submission.spec->reservation);
       reservation && reservation->notice.cause == Cause::kSellersDown) {
     return "its reservation's seller " + to_string(reservation->notice);
+  }
+  if (const std::uint32_t cap = or_blank(job_.submission.plan).max_running;
+      cap != 0 && (cause == Cause::kNone || cause == Cause::kBusy)) {
+    return fmt::format("at most {} of its items run at once, where there is room", cap);
   }
   if (job_.waits.cause != Cause::kNone) {
     return with_sellers(job_.waits);

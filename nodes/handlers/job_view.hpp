@@ -25,11 +25,14 @@ class JobView {
   void refresh();
   /// Its latest state, which is `ready` if it has none.
   TaskChanged task(std::uint32_t item) const;
-  /// All the tasks in view, in order. Those that never left come in runs.
+  /// All the tasks in view, in order. Those that never left come in runs, whose numbers rise in
+  /// equal steps.
   void each_task(const std::function<void(const TaskChanged&)>& visit) const;
 
   JobRow row_of(const TaskChanged& task) const;
   JobRow summary() const;
+  /// The full paths of the files that the task has delivered.
+  std::vector<std::string> outputs_of(const TaskChanged& task) const;
   std::vector<StepRow> history(std::uint32_t item) const;
   /// Why its tasks that are `ready` wait.
   std::string why_waiting() const;
@@ -37,6 +40,10 @@ class JobView {
   std::string why_waiting(const TaskChanged& task) const;
 
  private:
+  TaskState shown_state(TaskState state) const;
+  /// How long the task's current attempt has run, as this node saw it.
+  Duration time_run(const StoredTask& task) const;
+  std::string awaited_parents() const;
   /// Names the members that the job is confined to, where the reason is true only of them.
   std::string unreachable_sellers() const;
   std::string with_sellers(const Reason& reason) const;

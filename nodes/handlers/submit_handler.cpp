@@ -7,6 +7,8 @@
 #include "nodes/handlers/checks.hpp"
 #include "nodes/handlers/handlers.hpp"
 #include "nodes/handlers/job_view.hpp"
+#include "nodes/jobs/placeholders.hpp"
+#include "nodes/staging/wildcards.hpp"
 #include "nodes/system/temporary_folder.hpp"
 
 namespace gridmarket::nodes {
@@ -24,6 +26,10 @@ void confine(std::string& path, std::string_view option) try {
 void check_command_spec(CommandSpec& command_spec) {
   for (std::string& output : command_spec.outputs) {
     confine(output, "--output");
+    command_spec.has_wildcards |= has_wildcard(output);
+  }
+  for (std::string& folder : command_spec.folders) {
+    confine(folder, "folders");
   }
   if (!command_spec.checkpoint.empty()) {
     confine(command_spec.checkpoint, "--checkpoint");
@@ -32,6 +38,70 @@ void check_command_spec(CommandSpec& command_spec) {
     throw InputError(fmt::format("the command and its variables take over {} KiB; use --input",
                                  kLargestCommandSpec >> 10));
   }
+}
+
+/// Fills in each item that has a line, so that a mistake is found here and not by a seller.
+void check_items(const SubmitRequest& request) {
+  const CommandSpec& command = request.command_spec;
+  const Placeholders placeholders(command);
+  CommandSpec trial = command;
+  placeholders.fill(trial, placeholders.item(command.first, ""));
+  std::vector<std::string> paths = command.outputs;
+  paths.insert(paths.end(), command.folders.begin(), command.folders.end());
+  paths.push_back(command.checkpoint);
+  std::erase_if(paths, [&](const std::string& path) { return !placeholders.appear_in(path); });
+  const auto& lines = request.submission.lines;
+  for (std::uint32_t item = 0; lines && !paths.empty() && item < lines->size(); ++item) {
+    const ItemText text = placeholders.item(command.number_of(item), (*lines)[item]);
+    for (const std::string& path : paths) {
+      std::string filled = placeholders.filled(path, text);
+      confine(filled, fmt::format("item {}: {}", command.number_of(item), path));
+    }
+  }
+}
+
+/// The job that `id` names, if another can wait for it.
+JobView parent_named(const Node& node, const std::string& id, std::string_view option) try {
+  JobView parent(node, id);
+  if (parent.command_spec().is_array() && parent.item()) {
+    throw InputError(fmt::format("a job waits for a whole array, as in {} {}", option,
+                                 fmt::underlying(parent.id())));
+  }
+  const Submission& job = parent.stored().submission;
+  if (!job.plan && node.environment.records.tally(job).done != job.count) {
+    throw InputError(fmt::format(
+        "job {} is from an earlier version, and can be a parent only once it has succeeded", id));
+  }
+  return parent;
+} catch (const InputError& error) {
+  throw error.at(option);
+}
+
+void add_parents(const Node& node, SubmitRequest& request) {
+  std::set<JobId> sources;
+  for (const std::string& id : request.inputs_from) {
+    const JobView parent = parent_named(node, id, "--input-from");
+    if (parent.command_spec().outputs.empty()) {
+      throw InputError(fmt::format("--input-from: job {} has no --output; use --after", id));
+    }
+    sources.insert(parent.id());
+  }
+  std::set<JobId> parents = sources;
+  for (const std::string& id : request.after) {
+    parents.insert(parent_named(node, id, "--after").id());
+  }
+  request.plan.after.assign(parents.begin(), parents.end());
+  request.plan.inputs_from.assign(sources.begin(), sources.end());
+  request.command_spec.parent_outputs = sources.empty() ? 0 : BlobStore::new_number();
+}
+
+std::vector<ArchiveItem> archive_items_of(const std::vector<InputFile>& inputs) {
+  std::vector<ArchiveItem> items;
+  items.reserve(inputs.size());
+  for (const InputFile& input : inputs) {
+    items.push_back({input.source, input.name});
+  }
+  return items;
 }
 
 /// Refuses a job whose outputs could not be written, and notes the state of the files that they
@@ -70,6 +140,8 @@ class SubmitHandler {
     node_.environment.folder.check_room();
     check_fields(request);
     check_command_spec(request.command_spec);
+    check_items(request);
+    add_parents(node_, request);
     node_.peers.await_newcomers();
     check_requirement(node_, request.spec.requirement);
     request.spec.sellers = allowed_sellers(node_.environment, request.sellers);
@@ -90,6 +162,7 @@ class SubmitHandler {
     request.spec.payload = to_payload(request.command_spec);
     request.spec.features = features_used_by(request.command_spec);
     submission.spec = std::make_shared<const TaskSpec>(std::move(request.spec));
+    submission.plan = std::make_shared<const JobPlan>(std::move(request.plan));
     if (is_streamed(request.command_spec.input)) {
       node_.input_relay.expect(job);
     }
@@ -114,24 +187,32 @@ class SubmitHandler {
 
   /// `check` is called all along and at the end. If it throws, nothing is left.
   void pack_inputs(SubmitRequest& request, const std::function<void()>& check) const {
-    if (request.inputs.empty()) {
-      check();
-      return;
+    const BlobStore& store = node_.job_blobs.store();
+    CommandSpec& command = request.command_spec;
+    std::vector<std::vector<ArchiveItem>> contents;
+    std::ranges::transform(request.item_inputs, std::back_inserter(contents), archive_items_of);
+    if (!request.inputs.empty()) {
+      contents.push_back(archive_items_of(request.inputs));
     }
-    std::vector<ArchiveItem> items;
-    items.reserve(request.inputs.size());
-    for (const InputFile& input : request.inputs) {
-      items.push_back({input.source, input.name});
-    }
-    const BlobId blob = node_.job_blobs.store().pack(items, {}, check);
+    const std::uint64_t first = BlobStore::new_number();
+    const auto blob = [&](std::size_t place) { return BlobId{store.self(), first + 2 * place}; };
+    store.pack_each(first, contents, check);
     try {
       check();
     } catch (const std::exception&) {
-      node_.job_blobs.store().remove(blob);
+      for (std::size_t place = 0; place < contents.size(); ++place) {
+        store.remove(blob(place));
+      }
       throw;
     }
-    request.command_spec.inputs = blob.number;
-    request.spec.input = node_.job_blobs.store().size(blob);
+    for (std::size_t item = 0; item < request.item_inputs.size(); ++item) {
+      command.item_inputs = first;
+      request.spec.input = std::max(request.spec.input, store.size(blob(item)));
+    }
+    if (!request.inputs.empty()) {
+      command.inputs = blob(contents.size() - 1).number;
+      request.spec.input.count += store.size(blob(contents.size() - 1)).count;
+    }
   }
 
   /// Skips a number under which another node's job has left outputs in the same folder. An array
@@ -139,7 +220,8 @@ class SubmitHandler {
   JobId allot_id(const SubmitRequest& request) {
     const auto is_taken = [&](const std::filesystem::path& folder) {
       return exists(symlink_status(folder)) ||
-             (request.command_spec.is_array() && !create_directory(folder));
+             (request.command_spec.is_array() && !request.plan.flat_outputs &&
+              !create_directory(folder));
     };
     JobId job{++last_job_};
     while (
@@ -172,7 +254,8 @@ class SubmitHandler {
     }
     const auto first =
         job.ended ? node_.environment.records.task({job.submission.job}) : std::nullopt;
-    if (first && first->latest.outcome == Outcome::kUnplaced) {
+    if (first && (first->latest.outcome == Outcome::kUnplaced ||
+                  first->latest.execution.reason.cause == Cause::kParentFailed)) {
       answer.refusal = JobView(node_, job).row_of(first->latest).reason;
     }
     return answer;

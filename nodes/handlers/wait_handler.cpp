@@ -30,7 +30,10 @@ Conclusion conclusion_of(const JobView& job) {
     if (job.item()) {
       conclusion.input_read = task_output_of(task.execution).input_read;
     }
-    if (task.state != TaskState::kDone && !conclusion.failure) {
+    // An item that failed says more than one that was dropped because of it.
+    if (task.state != TaskState::kDone &&
+        (!conclusion.failure ||
+         (conclusion.failure->state == TaskState::kAborted && task.state == TaskState::kFailed))) {
       conclusion.failure = job.row_of(task);
     }
   });
@@ -62,9 +65,11 @@ void answer_wait(Node& node, const WaitRequest& request, Replies<WaitRequest::Re
   conclusion.undelivered = node.collector.deliveries(job.id(), job.item()).error;
   if (job.command_spec().is_array()) {
     const auto folder = outputs_folder(job.stored().origin, job.id());
+    const bool flat = or_blank(job.stored().submission.plan).flat_outputs;
     if (std::error_code absent;
         !job.command_spec().outputs.empty() && !is_empty(folder, absent) && !absent) {
-      reply(Notice{"the outputs are in " + folder.string()});
+      reply(Notice{fmt::format("the outputs {}are in {}",
+                               flat ? "of the items that did not succeed " : "", folder.string())});
     }
   } else if (const auto aside = node.collector.inbox().set_aside_in(job.id())) {
     conclusion.set_aside = aside->string();

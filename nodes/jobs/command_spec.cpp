@@ -1,32 +1,15 @@
 #include "nodes/jobs/command_spec.hpp"
 
 #include <fmt/format.h>
-#include <boost/algorithm/string/replace.hpp>
-#include <span>
+
+#include <limits>
 
 #include "nodes/identity/digest.hpp"
+#include "nodes/jobs/placeholders.hpp"
 #include "protocols/archive.hpp"
 
 namespace gridmarket::nodes {
 namespace {
-
-/// Many placeholders, each filled with a long line, could otherwise take gigabytes.
-constexpr std::size_t kLargestFilledCommand = 4 * kLargestCommandSpec;
-
-void fill_marks(CommandSpec& command_spec, const std::string& item) {
-  std::size_t size = 0;
-  for (const std::span<std::string> words :
-       {std::span(command_spec.command), std::span(command_spec.outputs),
-        std::span(&command_spec.checkpoint, 1)}) {
-    for (std::string& word : words) {
-      size += word.size() + std::ranges::count(word, kItemMark.front()) * item.size();
-      if (size > kLargestFilledCommand) {
-        throw MalformedBytes("the command is too long once its item is filled in");
-      }
-      boost::replace_all(word, kItemMark, item);
-    }
-  }
-}
 
 /// Gathers the features of a CommandSpec, as it is serialized.
 struct FeatureFinder {
@@ -62,6 +45,34 @@ FeatureFinder find_features(CommandSpec command) {
 
 }  // namespace
 
+NumberRun CommandSpec::numbers_from(std::uint32_t item) const {
+  for (const NumberRun& run : numbers) {
+    if (item < run.count) {
+      return {run.first + run.step * item, run.step, run.count - item};
+    }
+    item -= run.count;
+  }
+  return {first + item, 1, std::numeric_limits<std::uint32_t>::max()};
+}
+
+std::optional<std::uint32_t> CommandSpec::item_numbered(std::uint64_t number,
+                                                        std::uint32_t count) const {
+  std::uint32_t before = 0;
+  for (const NumberRun& run : numbers.empty() ? std::vector{NumberRun{first, 1, count}} : numbers) {
+    if (number >= run.first && number <= run.last() && (number - run.first) % run.step == 0) {
+      return before + static_cast<std::uint32_t>((number - run.first) / run.step);
+    }
+    before += run.count;
+  }
+  return std::nullopt;
+}
+
+std::vector<std::uint64_t> CommandSpec::input_blobs(std::uint32_t item) const {
+  std::vector<std::uint64_t> blobs{inputs, item_blob(item), parent_outputs};
+  std::erase(blobs, 0);
+  return blobs;
+}
+
 Features features_used_by(const CommandSpec& command) {
   return Features{find_features(command).used};
 }
@@ -82,11 +93,10 @@ CommandSpec command_spec_for(TaskId task, const std::shared_ptr<const TaskSpec>&
   CommandSpec command_spec = command_spec_in(spec);
   command_spec.environment.push_back(fmt::format("GRIDMARKET_JOB={}", fmt::underlying(task.job)));
   if (command_spec.is_array()) {
-    const std::string item = command_spec.array == ArrayKind::kLines
-                                 ? spec->line
-                                 : std::to_string(command_spec.number_of(task.item));
-    fill_marks(command_spec, item);
-    command_spec.environment.push_back("GRIDMARKET_ITEM=" + item);
+    const Placeholders placeholders(command_spec);
+    const ItemText item = placeholders.item(command_spec.number_of(task.item), spec->line);
+    placeholders.fill(command_spec, item);
+    command_spec.environment.push_back("GRIDMARKET_ITEM=" + item.whole);
   }
   return command_spec;
 }
@@ -102,7 +112,7 @@ std::uint64_t checkpoint_blob_of(const Attempt& attempt) {
 
 std::shared_ptr<const std::string> to_output(const TaskOutput& task_output) {
   if (task_output.out.empty() && task_output.err.empty() && !task_output.has_blobs() &&
-      task_output.input_read == Bytes{}) {
+      task_output.input_read == Bytes{} && !task_output.used) {
     return nullptr;
   }
   return std::make_shared<const std::string>(encode(task_output));

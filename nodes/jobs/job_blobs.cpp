@@ -20,21 +20,75 @@ void JobBlobs::observe(const Fact& fact) {
   }
   const std::scoped_lock lock(mutex_);
   if (const auto* submitted = std::get_if<Submitted>(&fact)) {
-    if (const std::uint64_t blob = command_spec_in(submitted->submission.spec).inputs) {
-      inputs_[submitted->submission.job] = blob;
-      readers_.try_emplace(blob);
-    }
+    keep_inputs(submitted->submission);
+  } else if (const auto* reopened = std::get_if<JobReopened>(&fact)) {
+    keep_inputs(reopened->submission);
   } else if (const auto* task = std::get_if<TaskChanged>(&fact)) {
     if (const auto job = inputs_.find(task->attempt.task.job); job != inputs_.end()) {
-      readers_[job->second].insert(task->seller);
+      for (const std::uint64_t blob : job->second.blobs.input_blobs(task->attempt.task.item)) {
+        readers_[blob].insert(task->seller);
+      }
     }
     if (task->saved.checkpoint != 0) {
       follow_checkpoint(*task);
     }
   } else if (const auto* finished = std::get_if<JobEnded>(&fact)) {
-    if (const auto job = inputs_.extract(finished->job)) {
-      discard(job.mapped());
-    }
+    end_job(finished->job, finished->failed());
+  }
+}
+
+void JobBlobs::recall_failed(const Submission& job) {
+  if (or_blank(job.plan).keep_inputs) {
+    const std::scoped_lock lock(mutex_);
+    keep_inputs(job);
+  }
+}
+
+bool JobBlobs::keeps_inputs(JobId job) const {
+  const std::scoped_lock lock(mutex_);
+  return inputs_.contains(job);
+}
+
+void JobBlobs::drop_inputs(JobId job) {
+  const std::scoped_lock lock(mutex_);
+  end_job(job, false);
+}
+
+std::vector<std::uint64_t> JobBlobs::JobInputs::all_blobs() const {
+  std::vector<std::uint64_t> all = blobs.input_blobs(0);
+  for (std::uint32_t item = 1; item < items && blobs.item_inputs != 0; ++item) {
+    all.push_back(blobs.item_blob(item));
+  }
+  return all;
+}
+
+void JobBlobs::keep_inputs(const Submission& job) {
+  const CommandSpec command = command_spec_in(job.spec);
+  JobInputs inputs{{.inputs = command.inputs,
+                    .item_inputs = command.item_inputs,
+                    .parent_outputs = command.parent_outputs},
+                   job.count,
+                   or_blank(job.plan).keep_inputs};
+  const std::vector<std::uint64_t> blobs = inputs.all_blobs();
+  for (const std::uint64_t blob : blobs) {
+    readers_.try_emplace(blob);
+  }
+  if (!blobs.empty()) {
+    inputs_[job.job] = std::move(inputs);
+  }
+}
+
+void JobBlobs::end_job(JobId job, bool failed) {
+  const auto inputs = inputs_.find(job);
+  if (inputs == inputs_.end()) {
+    return;
+  }
+  const bool stay = failed && inputs->second.outlast_failure;
+  for (const std::uint64_t blob : inputs->second.all_blobs()) {
+    stay ? readers_[blob].clear() : discard(blob);
+  }
+  if (!stay) {
+    inputs_.erase(inputs);
   }
 }
 

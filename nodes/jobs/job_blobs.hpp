@@ -12,8 +12,9 @@
 
 namespace gridmarket::nodes {
 
-/// The sellers that a job was offered to may fetch its inputs until it ends. A buyer may fetch an
-/// attempt's output until the contract closes. Any thread may call it.
+/// The sellers that a job was offered to may fetch its inputs until it ends. They are kept past a
+/// failure if its plan says so. A buyer may fetch an attempt's output until the contract closes.
+/// Any thread may call it.
 class JobBlobs {
  public:
   explicit JobBlobs(NodeEnvironment& environment);
@@ -22,6 +23,12 @@ class JobBlobs {
   BlobTransfer& blob_transfer() { return *blob_transfer_; }
 
   void observe(const Fact& fact);
+  /// Keeps the inputs of a job that failed before this node started, if its plan says so.
+  void recall_failed(const Submission& job);
+  /// Whether the job has inputs, and they are still kept.
+  bool keeps_inputs(JobId job) const;
+  /// Removes the inputs that were kept for a job that has ended.
+  void drop_inputs(JobId job);
   void keep_task_output(const ContractId& contract, const TaskOutput& task_output);
   void drop_task_output(const ContractId& contract);
   /// Ends the transfer of a blob, and removes our copy. A blob of our own stays.
@@ -32,6 +39,17 @@ class JobBlobs {
   void close() { blob_transfer_.reset(); }
 
  private:
+  struct JobInputs {
+    /// Only its numbers of blobs are set.
+    CommandSpec blobs;
+    std::uint32_t items = 0;
+    bool outlast_failure = false;
+
+    std::vector<std::uint64_t> all_blobs() const;
+  };
+
+  void keep_inputs(const Submission& job);
+  void end_job(JobId job, bool failed);
   void follow_checkpoint(const TaskChanged& task);
   bool may_fetch(Party party, BlobId blob) const;
   void discard(std::uint64_t blob);
@@ -39,7 +57,7 @@ class JobBlobs {
   BlobStore store_;
   mutable std::mutex mutex_;
   std::map<std::uint64_t, std::set<Party>> readers_;
-  std::map<JobId, std::uint64_t> inputs_;
+  std::map<JobId, JobInputs> inputs_;
   std::map<TaskId, std::uint64_t> checkpoints_;
   std::multimap<ContractId, std::uint64_t> task_outputs_;
   /// Removing a large file can take seconds.

@@ -48,7 +48,16 @@ class JournalWriter::Tables {
   }
   void log(const JobEnded& fact) {
     end_job_.with(fact.job, current_->time).run();
-    drop_lines_.with(fact.job).run();
+    if (!fact.failed()) {
+      drop_lines_.with(fact.job).run();
+    }
+  }
+
+  void log(const JobReopened& fact) {
+    Submission submission = fact.submission;
+    submission.lines = nullptr;
+    reopen_job_.with(submission.job, SqlBytes{encode(submission)}).run();
+    drop_runs_.with(submission.job).run();
   }
   void log(const Paid& fact) { add_payment_.with(current_->time, SqlBytes{encode(fact)}).run(); }
 
@@ -90,6 +99,9 @@ class JournalWriter::Tables {
   Query add_lines_{database_, "INSERT INTO lines VALUES(?, ?)"};
   Query set_waits_{database_, "UPDATE jobs SET waits = ?2 WHERE id = ?1"};
   Query end_job_{database_, "UPDATE jobs SET ended = ?2 WHERE id = ?1"};
+  Query reopen_job_{database_,
+                    "UPDATE jobs SET ended = NULL, waits = NULL, submission = ?2 WHERE id = ?1"};
+  Query drop_runs_{database_, "DELETE FROM tasks WHERE job = ? AND count > 1"};
   Query drop_lines_{database_, "DELETE FROM lines WHERE job = ?"};
   // The history of a task that is offered and refused without end starts again at 64 KiB.
   Query set_task_{

@@ -106,18 +106,18 @@ void Records::replay_jobs(const Visitor<Fact>& visit) const {
 
 void Records::replay_job(StoredJob job, const Visitor<Fact>& visit) const {
   const JobId id = job.submission.job;
-  {
-    const std::scoped_lock lock(mutex_);
-    Query query(*database_, "SELECT lines FROM lines WHERE job = ?");
-    if (query.with(id).next()) {
-      job.submission.lines = query.decoded<decltype(Submission::lines)>(0);
-    }
-  }
+  job.submission.lines = lines_of(id);
   visit(Submitted{std::move(job.submission)});
   if (job.waits.cause != Cause::kNone) {
     visit(JobWaits{id, job.waits});
   }
   each_task(id, visit);
+}
+
+decltype(Submission::lines) Records::lines_of(JobId job) const {
+  const std::scoped_lock lock(mutex_);
+  Query query(*database_, "SELECT lines FROM lines WHERE job = ?");
+  return query.with(job).next() ? query.decoded<decltype(Submission::lines)>(0) : nullptr;
 }
 
 std::vector<Fact> Records::standing() const {
@@ -179,6 +179,16 @@ void Records::each_task(JobId job, const Visitor<TaskChanged>& visit) const {
            job);
 }
 
+std::vector<StoredTask> Records::running_tasks(JobId job) const {
+  const std::scoped_lock lock(mutex_);
+  std::vector<StoredTask> tasks;
+  Query query(*database_, "SELECT fact, history FROM tasks WHERE job = ? AND state IN (?, ?)");
+  for (query.with(job, TaskState::kActive, TaskState::kStageOut); query.next();) {
+    tasks.push_back({query.decoded<TaskChanged>(0), read_history(query.text(1))});
+  }
+  return tasks;
+}
+
 Tally Records::tally(const Submission& job) const {
   const std::scoped_lock lock(mutex_);
   Tally tally{.waiting = job.count};
@@ -209,6 +219,10 @@ void Records::forget_job(JobId job) {
   const std::scoped_lock lock(mutex_);
   SQLite::Transaction transaction(*database_, SQLite::TransactionBehavior::IMMEDIATE);
   Query(*database_, "DELETE FROM tasks WHERE job = ?").with(job).run();
+  Query(*database_, "DELETE FROM lines WHERE job = ?").with(job).run();
+  Query(*database_, "DELETE FROM standing WHERE kind = ? AND subject = ?")
+      .with(JobEnded::kKind, SqlBytes{encode(job)})
+      .run();
   Query(*database_, "DELETE FROM jobs WHERE id = ?").with(job).run();
   transaction.commit();
 }

@@ -41,10 +41,14 @@ class Records {
   /// The newest first.
   std::vector<StoredJob> latest_jobs(std::uint32_t most) const;
   std::optional<StoredJob> job(JobId job) const;
+  /// They are kept until the job succeeds or is pruned.
+  decltype(Submission::lines) lines_of(JobId job) const;
   void each_job(const Visitor<StoredJob>& visit) const;
   /// The row that covers the item. A task that never changed has none.
   std::optional<StoredTask> task(TaskId task) const;
   void each_task(JobId job, const Visitor<TaskChanged>& visit) const;
+  /// Those that are `active` or in `stage-out`.
+  std::vector<StoredTask> running_tasks(JobId job) const;
   Tally tally(const Submission& job) const;
   void each_payment(const Visitor<LedgerLine>& visit) const;
 

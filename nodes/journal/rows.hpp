@@ -11,7 +11,7 @@ namespace gridmarket::nodes {
 struct StoredJob {
   /// Without its lines.
   Submission submission;
-  /// The folder that it was submitted from.
+  /// The folder for its outputs: the one that it was submitted from, unless another was named.
   std::string origin;
   Reason waits;
   bool ended = false;

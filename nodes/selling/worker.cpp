@@ -76,11 +76,14 @@ TaskState Worker::start(const Work& work) {
     CommandSpec command_spec = command_spec_for(work.contract.attempt.task, work.spec);
     const auto& [buyer, attempt] = work.contract;
     const std::uint32_t former = or_blank(work.spec).resumes_from;
-    const BlobId inputs{buyer, command_spec.inputs};
+    std::vector<BlobId> inputs;
+    for (const std::uint64_t number : command_spec.input_blobs(attempt.task.item)) {
+      inputs.push_back({buyer, number});
+    }
     const BlobId checkpoint{buyer, former != 0 && !command_spec.checkpoint.empty()
                                        ? checkpoint_blob_of({attempt.task, former})
                                        : 0};
-    return stage_in(job_for(work, std::move(command_spec)), inputs, checkpoint);
+    return stage_in(job_for(work, std::move(command_spec)), std::move(inputs), checkpoint);
   } catch (const std::exception& error) {
     conclude(never_started(work.contract, error.what()));
     return TaskState::kActive;
@@ -115,7 +118,8 @@ Job Worker::job_for(const Work& work, CommandSpec command_spec) {
           .checkpoint = work.checkpoints ? std::move(command_spec.checkpoint) : "",
           // A cluster's scheduler has its own priorities.
           .low_priority =
-              environment_.settings.backend.runs_here && !terms->free_to(work.contract.buyer)};
+              environment_.settings.backend.runs_here && !terms->free_to(work.contract.buyer),
+          .folders = std::move(command_spec.folders)};
 }
 
 std::filesystem::path Worker::results_of(const ContractId& contract) const {
@@ -125,21 +129,24 @@ std::filesystem::path Worker::results_of(const ContractId& contract) const {
                                                      fmt::underlying(task.job), task.item, number);
 }
 
-/// A blob whose number is 0 is not needed.
-TaskState Worker::stage_in(Job job, BlobId inputs, BlobId checkpoint) {
+/// A checkpoint whose number is 0 is not needed.
+TaskState Worker::stage_in(Job job, std::vector<BlobId> blobs, BlobId checkpoint) {
   const ContractId contract = job.contract;
-  job.inputs = inputs.number != 0 ? cache_.folder_of(inputs) : "";
-  job.resumes_from = checkpoint.number != 0 ? cache_.folder_of(checkpoint) : "";
+  for (const BlobId blob : blobs) {
+    job.inputs.push_back(cache_.folder_of(blob));
+  }
+  if (checkpoint.number != 0) {
+    job.resumes_from = cache_.folder_of(checkpoint);
+    blobs.push_back(checkpoint);
+  }
   std::unique_lock lock(mutex_);
   ActiveWork& entry = active_.at(contract);
   entry.feed = job.feed;
   entry.unstarted = std::move(job);
-  for (const BlobId blob : {inputs, checkpoint}) {
-    if (blob.number != 0) {
-      entry.borrowed.push_back(blob);
-      entry.awaited +=
-          cache_.borrow(blob, std::bind_front(&Worker::on_inputs, this, contract)) ? 0 : 1;
-    }
+  for (const BlobId blob : blobs) {
+    entry.borrowed.push_back(blob);
+    entry.awaited +=
+        cache_.borrow(blob, std::bind_front(&Worker::on_inputs, this, contract)) ? 0 : 1;
   }
   const bool fetches = entry.awaited > 0;
   const bool queues = listing_builder_.executor().has_queue();
@@ -266,6 +273,9 @@ void Worker::conclude(const JobEnd& end) {
     cache_.give_back(blob);
   }
   Execution execution = execution_of(end, entry.limit_cause, now);
+  if (execution.is_final() && end.ran > Duration{} && !entry.unwanted) {
+    task_output.used = end.used;
+  }
   execution.output = to_output(task_output);
   if (packing_failure) {
     std::tie(execution.ending, execution.reason) = *packing_failure;

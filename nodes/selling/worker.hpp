@@ -50,7 +50,7 @@ class Worker {
   };
 
   Job job_for(const Work& work, CommandSpec command_spec);
-  TaskState stage_in(Job job, BlobId inputs, BlobId checkpoint);
+  TaskState stage_in(Job job, std::vector<BlobId> blobs, BlobId checkpoint);
   void on_inputs(const ContractId& contract, const TransferStatus& status);
   void launch(const ContractId& contract);
   void on_queued(const ContractId& contract, const std::string& reason);

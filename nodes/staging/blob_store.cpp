@@ -5,6 +5,7 @@
 #include <charconv>
 
 #include "nodes/identity/digest.hpp"
+#include "nodes/system/files.hpp"
 #include "nodes/system/temporary_file.hpp"
 
 namespace gridmarket::nodes {
@@ -34,11 +35,36 @@ BlobStore::BlobStore(std::filesystem::path folder, Party self)
 
 BlobId BlobStore::pack(std::span<const ArchiveItem> items, const ArchiveLimits& limits,
                        const std::function<void()>& heartbeat) const {
-  const BlobId blob{self_, unpredictable_number() | 1U};
+  const BlobId blob{self_, new_number()};
   TemporaryFile unfinished(file(blob));
   pack_archive(items, unfinished.descriptor(), limits, heartbeat);
   unfinished.publish();
   return blob;
+}
+
+void BlobStore::pack_each(std::uint64_t first, std::span<const std::vector<ArchiveItem>> contents,
+                          const std::function<void()>& heartbeat) const {
+  std::uint64_t next = first;
+  try {
+    for (const std::vector<ArchiveItem>& items : contents) {
+      TemporaryFile unfinished(file({self_, next}));
+      pack_archive(items, unfinished.descriptor(), {}, heartbeat);
+      contents.size() == 1 ? unfinished.publish() : unfinished.publish_unsynced();
+      next += 2;
+    }
+    if (contents.size() > 1) {
+      sync_file_system(folder_);
+    }
+  } catch (const std::exception&) {
+    for (; first != next; first += 2) {
+      remove({self_, first});
+    }
+    throw;
+  }
+}
+
+std::uint64_t BlobStore::new_number() {
+  return unpredictable_number() | 1U;
 }
 
 std::filesystem::path BlobStore::unpack(BlobId blob, const Unpacking& how) const {

@@ -30,6 +30,11 @@ class BlobStore {
   /// Copies the items into a new blob of our own. Throws as pack_archive() does.
   BlobId pack(std::span<const ArchiveItem> items, const ArchiveLimits& limits = {},
               const std::function<void()>& heartbeat = {}) const;
+  /// The same for several blobs, with the odd numbers from `first` on. If it throws, none is left.
+  void pack_each(std::uint64_t first, std::span<const std::vector<ArchiveItem>> contents,
+                 const std::function<void()>& heartbeat) const;
+  /// A number for a packed blob that no other has.
+  static std::uint64_t new_number();
   std::filesystem::path unpack(BlobId blob, const Unpacking& how) const;
 
   bool contains(BlobId blob) const;

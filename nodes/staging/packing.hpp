@@ -50,7 +50,8 @@ struct Unpacking {
   /// taken, it gets a suffix: -2, -3 and so on.
   std::optional<std::filesystem::path> aside;
   bool always_aside = false;
-  /// If given, the archive may hold only these paths and what is under them.
+  /// If given, the archive may hold only these paths and what is under them. They may have
+  /// wildcards.
   std::optional<std::vector<std::string>> only;
   /// A result may hold no links, must survive a power cut, and is dated by this machine's clock.
   bool is_result = false;
@@ -59,7 +60,8 @@ struct Unpacking {
   ArchiveLimits limits;
 };
 
-/// The latest time at which the status of `path`, or of anything under it, has changed.
+/// The latest time at which the status of `path`, or of anything under it, has changed. `path` may
+/// have wildcards.
 Time latest_change(const std::filesystem::path& path);
 
 /// Reads the entries' names alone, and throws InputError for one that breaks a rule.
@@ -69,10 +71,14 @@ void check_archive(const std::filesystem::path& archive, const Unpacking& how);
 /// for an archive that is damaged or breaks a rule, and std::system_error for a failing disk.
 std::filesystem::path unpack_archive(const std::filesystem::path& archive, const Unpacking& how);
 
-/// The same, and removes the archive; it does nothing if there is none. If the files go aside,
-/// `went_aside` is first told where. Called again after a crash, it finishes the work, so that each
+/// The same, and removes the archive; it does nothing if there is none. Before that, `placed` is
+/// told which folder took the files. Called again after a crash, it finishes the work, so that each
 /// file appears once and nothing is left beside them.
 void consume_archive(const std::filesystem::path& archive, const Unpacking& how,
-                     const std::function<void(const std::filesystem::path&)>& went_aside = {});
+                     const std::function<void(const std::filesystem::path&)>& placed = {});
+
+/// The paths of an archive's files and folders. Throws as check_archive() does.
+std::vector<std::filesystem::path> names_in_archive(const std::filesystem::path& archive,
+                                                    const Unpacking& how);
 
 }  // namespace gridmarket::nodes

@@ -13,6 +13,7 @@
 #include "nodes/identity/digest.hpp"
 #include "nodes/staging/archive_rules.hpp"
 #include "nodes/staging/packing.hpp"
+#include "nodes/staging/wildcards.hpp"
 #include "nodes/system/files.hpp"
 
 namespace gridmarket::nodes {
@@ -122,7 +123,8 @@ class TarReader {
   bool is_wanted(const std::filesystem::path& name, bool is_folder) const {
     const auto covers = [&](const std::string& path) {
       const std::filesystem::path wanted = confined(path);
-      return is_within(name, wanted) || (is_folder && is_within(wanted, name));
+      const auto [pattern, part] = std::ranges::mismatch(wanted, name, name_matches);
+      return pattern == wanted.end() || (is_folder && part == name.end());
     };
     return !how_.only || std::ranges::any_of(*how_.only, covers);
   }
@@ -221,7 +223,7 @@ timespec date_of_result(const TarReader::Item& item, const Unpacking& how, const
 
 void sync_tree(const std::filesystem::path& root, std::int64_t entries) {
   if (entries > kMostSingleSyncs) {
-    or_throw(syncfs(open_to_read(root).get()), root.c_str());
+    sync_file_system(root);
     return;
   }
   for (const auto& entry : std::filesystem::recursive_directory_iterator(root)) {
@@ -350,7 +352,7 @@ void move_entry(const std::filesystem::path& entry, const std::filesystem::path&
     const StagingFolder beside(place.parent_path() / name);
     copy(entry, beside.path() / "copy", std::filesystem::copy_options::recursive);
     rename(beside.path() / "copy", place);
-    or_throw(syncfs(open_to_read(place).get()), place.c_str());
+    sync_file_system(place);
     remove_all(entry);
   } else if (error) {
     throw std::system_error(error, place.string());
@@ -464,9 +466,7 @@ std::filesystem::path place_files(const std::filesystem::path& archive, const Un
   return whole;
 }
 
-}  // namespace
-
-Time latest_change(const std::filesystem::path& path) {
+Time latest_change_under(const std::filesystem::path& path) {
   using std::filesystem::directory_options;
   Time latest{};
   std::set<std::pair<dev_t, ino_t>> seen;
@@ -489,6 +489,40 @@ Time latest_change(const std::filesystem::path& path) {
     }
   }
   return latest;
+}
+
+/// Of all the paths below `folder` that match the parts from `next` on.
+Time latest_change_of_matches(std::filesystem::path::iterator next,
+                              std::filesystem::path::iterator end, std::filesystem::path folder) {
+  for (; next != end && !has_wildcard(next->native()); ++next) {
+    folder /= *next;
+  }
+  if (next == end) {
+    return latest_change_under(folder);
+  }
+  Time latest{};
+  std::error_code unreadable;
+  for (const auto& entry : std::filesystem::directory_iterator(folder, unreadable)) {
+    if (name_matches(*next, entry.path().filename())) {
+      latest = std::max(latest, latest_change_of_matches(std::next(next), end, entry));
+    }
+  }
+  return latest;
+}
+
+}  // namespace
+
+Time latest_change(const std::filesystem::path& path) {
+  return latest_change_of_matches(path.begin(), path.end(), {});
+}
+
+std::vector<std::filesystem::path> names_in_archive(const std::filesystem::path& archive,
+                                                    const Unpacking& how) {
+  std::vector<std::filesystem::path> names;
+  TarReader(archive, how).each_item([&](const TarReader::Item& item) {
+    names.push_back(item.name);
+  });
+  return names;
 }
 
 void check_archive(const std::filesystem::path& archive, const Unpacking& how) {
@@ -518,12 +552,12 @@ std::filesystem::path unpack_archive(const std::filesystem::path& archive, const
 }
 
 void consume_archive(const std::filesystem::path& archive, const Unpacking& how,
-                     const std::function<void(const std::filesystem::path&)>& went_aside) {
+                     const std::function<void(const std::filesystem::path&)>& placed) {
   const std::filesystem::path spent = archive.string() + ".spent";
   if (exists(archive)) {
     const std::filesystem::path whole = place_files(archive, how);
-    if (whole != how.folder / whole.filename()) {
-      went_aside(whole.parent_path());
+    if (placed) {
+      placed(whole.parent_path());
     }
     rename(archive, spent);
   }

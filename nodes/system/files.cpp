@@ -26,6 +26,12 @@ std::size_t read_at(int file, std::int64_t offset, std::span<char> into) {
   return filled;
 }
 
+std::string read_whole(const std::filesystem::path& path) {
+  std::string bytes(file_size(path), '\0');
+  bytes.resize(read_at(open_to_read(path).get(), 0, bytes));
+  return bytes;
+}
+
 void write_whole(int file, std::string_view bytes) {
   while (!bytes.empty()) {
     const ssize_t count = write(file, bytes.data(), bytes.size());
@@ -41,6 +47,10 @@ void write_whole(int file, std::string_view bytes) {
 
 void sync_path(const std::filesystem::path& path) {
   or_throw(fsync(open_to_read(path).get()), path.c_str());
+}
+
+void sync_file_system(const std::filesystem::path& path) {
+  or_throw(syncfs(open_to_read(path).get()), path.c_str());
 }
 
 bool is_on_local_disk(const std::filesystem::path& path) {

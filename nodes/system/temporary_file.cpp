@@ -28,9 +28,13 @@ bool TemporaryFile::is_unfinished(const std::filesystem::path& file) {
 
 void TemporaryFile::publish() {
   or_throw(fsync(file_.get()), target_.c_str());
+  publish_unsynced();
+  sync_path(target_.parent_path());
+}
+
+void TemporaryFile::publish_unsynced() {
   std::filesystem::rename(temporary_, target_);
   file_ = Descriptor();
-  sync_path(target_.parent_path());
 }
 
 }  // namespace gridmarket::nodes

@@ -20,6 +20,8 @@ class TemporaryFile {
 
   int descriptor() const { return file_.get(); }
   void publish();
+  /// The file appears whole, but survives a power cut only once its file system has been synced.
+  void publish_unsynced();
 
  private:
   std::filesystem::path target_;

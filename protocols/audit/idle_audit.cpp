@@ -10,6 +10,12 @@ void IdleAudit::note(Party buyer, const Submitted& fact) {
   jobs_[{buyer, fact.submission.job}] = {fact.submission};
 }
 
+void IdleAudit::note(Party buyer, const JobWaits& fact) {
+  if (const auto job = jobs_.find({buyer, fact.job}); job != jobs_.end()) {
+    job->second.blocked = blocks(fact.reason.cause);
+  }
+}
+
 void IdleAudit::note(Party buyer, const TaskChanged& fact) {
   const TaskId id = fact.attempt.task;
   const auto job = jobs_.find({buyer, id.job});

@@ -17,6 +17,7 @@ class IdleAudit {
   void describe_buyer(Party buyer) { buyers_.insert(buyer); }
 
   void note(Party buyer, const Submitted& fact);
+  void note(Party buyer, const JobWaits& fact);
   void note(Party buyer, const TaskChanged& fact);
   void note(Party buyer, const JobEnded& fact) { jobs_.erase({buyer, fact.job}); }
   void note(Party seller, const ContractOpened& fact);
@@ -33,8 +34,10 @@ class IdleAudit {
     Submission submission;
     /// The items that are out with a seller, or have ended.
     std::set<std::uint32_t> placed;
+    /// It waits for other jobs, and so not for a core.
+    bool blocked = false;
 
-    std::size_t waiting() const { return submission.count - placed.size(); }
+    std::size_t waiting() const { return blocked ? 0 : submission.count - placed.size(); }
   };
   struct Seller {
     std::shared_ptr<const Listing> listing;

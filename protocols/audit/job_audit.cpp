@@ -100,7 +100,10 @@ void JobAudit::check_standstill(const WorkAudit& work, bool again) const {
     const auto [buyer, id] = key;
     const bool deserted = work.suits(&SellerProfile::may_vanish, buyer, job.submission) &&
                           !work.suits(&SellerProfile::permanent, buyer, job.submission);
-    const bool excused = !again && (deserted || short_of_money_.contains(buyer));
+    const bool blocked = std::ranges::any_of(
+        or_blank(job.submission.plan).after,
+        [this, party = buyer](JobId parent) { return !jobs_.at({party, parent}).ended; });
+    const bool excused = !again && (blocked || deserted || short_of_money_.contains(buyer));
     promise(job.ended || excused, buyer, TaskId{id}, "waits for ever");
     for (const auto& [item, task] : job.items) {
       const bool waits = task.state == TaskState::kReady || task.state == TaskState::kSubmitted ||

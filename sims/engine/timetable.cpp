@@ -15,6 +15,7 @@ Submission Timetable::submission(JobId job) const {
   const std::size_t place = Scenario::place_of({job});
   const ScenarioTask& task = scenario_.tasks[place];
   const bool unlimited = task.budget > Money{Money::unlimited().thousandths / scenario_.array - 1};
+  const auto plan = scenario_.plans.find(job);
   return {
       .job = job,
       .count = scenario_.array,
@@ -22,7 +23,8 @@ Submission Timetable::submission(JobId job) const {
       .demand = {task.cores, task.estimate, task.deadline, task.bid, {}, scenario_.checkpoints},
       .budget = unlimited ? Money::unlimited() : Money{task.budget.thousandths * scenario_.array},
       .retries = scenario_.retries,
-      .spec = task.spec};
+      .spec = task.spec,
+      .plan = plan != scenario_.plans.end() ? plan->second : nullptr};
 }
 
 }  // namespace gridmarket::sims

@@ -1,5 +1,7 @@
 #include "sims/faults/kept_facts.hpp"
 
+#include <stdexcept>
+
 #include "protocols/archive.hpp"
 #include "protocols/retention.hpp"
 
@@ -15,6 +17,9 @@ struct KeptFacts::Store {
     kept.jobs_.at(fact.attempt.task.job).items[fact.attempt.task.item] = fact;
   }
   void log(const JobEnded& fact) const { kept.jobs_.erase(fact.job); }
+  void log(const JobReopened& /*fact*/) const {
+    throw std::logic_error("a simulated user cannot run a job again");
+  }
   void log(const Paid& /*fact*/) const {}
 
   void keep(const auto& subject) const {

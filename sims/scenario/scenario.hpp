@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -64,6 +65,9 @@ struct TaskValue {
 /// so that a simulation without values spends no memory on them.
 using TaskValues = std::vector<std::optional<TaskValue>>;
 
+/// The plans of the jobs that wait for others, and of those others.
+using JobPlans = std::map<JobId, std::shared_ptr<const JobPlan>>;
+
 struct Cancellation {
   /// The index of the job's first task in `Scenario::tasks`.
   std::size_t place = 0;
@@ -109,6 +113,7 @@ struct Scenario {
   /// In order of submission. The task at index N is job N + 1, or a later item of an array.
   std::vector<ScenarioTask> tasks;
   TaskValues values;
+  JobPlans plans;
   /// How many tasks in a row make each job.
   std::uint32_t array = 1;
   /// How many lost attempts each task survives.

@@ -167,6 +167,7 @@ void Workload::make_tasks(Scenario& scenario) const {
     const auto& replay = std::get<Replay>(source);
     scenario.tasks = replay.tasks();
     scenario.values = replay.trace->values;
+    scenario.plans = replay.trace->plans;
   }
   draw_terms(scenario, terms, users);
   expand_arrays(scenario);

@@ -53,12 +53,12 @@ std::optional<std::string_view> missing_column(const CsvHeader& header) {
 
 CsvHeader read_csv_header(formats::TextFile& file) {
   HeaderCandidate best{.line = 1};
-  for (std::size_t row = 0; row <= kMostTitleRows; ++row) {
+  for (std::size_t row = 0; row <= formats::kMostTitleRows; ++row) {
     const auto line = file.next_line();
     if (!line) {
       break;
     }
-    for (const char separator : {',', ';', '\t', '|'}) {
+    for (const char separator : formats::kCsvSeparators) {
       HeaderCandidate candidate = try_as_header(*line, file.line_number(), separator);
       if (!missing_column(candidate.header)) {
         if (!candidate.repeated.empty()) {

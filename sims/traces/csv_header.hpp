@@ -10,8 +10,6 @@
 
 namespace gridmarket::sims {
 
-inline constexpr std::size_t kMostTitleRows = 100;
-
 /// The first three columns are required.
 enum class LogColumn : std::uint8_t {
   kUser,
@@ -26,11 +24,13 @@ enum class LogColumn : std::uint8_t {
   kInputSize,
   kOutputSize,
   kValue,
+  kId,
+  kAfter,
 };
 
 inline constexpr auto kLogColumns = std::to_array<std::string_view>(
     {"user", "submit", "length", "cores", "estimate", "deadline", "budget", "bid", "requires",
-     "input_size", "output_size", "value"});
+     "input_size", "output_size", "value", "id", "after"});
 
 struct CsvHeader {
   char separator = ',';

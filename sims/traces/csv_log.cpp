@@ -90,7 +90,8 @@ class CsvLogReader {
   void learn_decimal_mark() {
     for (std::size_t i = 0; i < kLogColumns.size() && mark_ == 0; ++i) {
       const auto column = static_cast<LogColumn>(i);
-      if (column != LogColumn::kUser && column != LogColumn::kRequires) {
+      if (column != LogColumn::kUser && column != LogColumn::kRequires &&
+          column != LogColumn::kId && column != LogColumn::kAfter) {
         mark_ = formats::decimal_mark_in(cell(column));
       }
     }
@@ -118,19 +119,9 @@ class CsvLogReader {
     }
   }
 
-  void check_width() const {
-    for (std::size_t place = header_.cells.size(); place < row_.cells.size(); ++place) {
-      if (!row_.cells[place].empty()) {
-        throw InputError(fmt::format(
-            "the row has {} cells and the header {}; put a value that holds '{}' in quotes",
-            row_.cells.size(), header_.cells.size(), header_.separator));
-      }
-    }
-  }
-
   ScenarioTask read_task() {
     using enum LogColumn;
-    check_width();
+    formats::check_row_width(row_.cells, header_.cells.size(), header_.separator);
     ScenarioTask task;
     read_cell(kSubmit, task.submit);
     read_cell(kLength, task.length, formats::kPositive);
@@ -183,6 +174,9 @@ class CsvLogReader {
       if (Money value; !cell(LogColumn::kValue).empty()) {
         read_cell(LogColumn::kValue, value);
         builder_.set_value(value);
+      }
+      if (header_.places[static_cast<std::size_t>(LogColumn::kAfter)]) {
+        builder_.set_dependencies(row_.line, cell(LogColumn::kId), cell(LogColumn::kAfter));
       }
     });
   }

@@ -22,6 +22,7 @@ struct Trace {
   /// Never empty, and in order of submission. A task's user is an index into `users`.
   std::vector<ScenarioTask> tasks;
   TaskValues values;
+  JobPlans plans;
   /// How many jobs were skipped for having no run time or no cores.
   std::size_t skipped = 0;
   double core_seconds = 0;

@@ -25,6 +25,19 @@ void note_lookalike_users(Trace& trace) {
   }
 }
 
+/// Puts a column that is empty, or that has a value for each task, in the tasks' order of
+/// submission.
+template <class Value>
+void sort_beside(std::vector<Value>& column, const std::vector<ScenarioTask>& tasks) {
+  std::vector<std::size_t> order(column.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, {}, [&](std::size_t row) { return tasks[row].submit; });
+  std::vector<Value> sorted(order.size());
+  std::ranges::transform(order, sorted.begin(),
+                         [&](std::size_t row) { return std::move(column[row]); });
+  column = std::move(sorted);
+}
+
 }  // namespace
 
 std::shared_ptr<const TaskSpec> TraceBuilder::spec(std::size_t line, std::string_view requirement,
@@ -77,17 +90,13 @@ Trace TraceBuilder::finish() {
   if (!std::ranges::is_sorted(trace_.tasks, {}, &ScenarioTask::submit)) {
     sort_by_submission();
   }
+  trace_.plans = plans_of(dependencies_, trace_.tasks, file_);
   return std::move(trace_);
 }
 
 void TraceBuilder::sort_by_submission() {
-  std::vector<std::size_t> order(trace_.values.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, {}, [&](std::size_t row) { return trace_.tasks[row].submit; });
-  TaskValues values(order.size());
-  std::ranges::transform(order, values.begin(),
-                         [&](std::size_t row) { return trace_.values[row]; });
-  trace_.values = std::move(values);
+  sort_beside(trace_.values, trace_.tasks);
+  sort_beside(dependencies_, trace_.tasks);
   std::ranges::stable_sort(trace_.tasks, {}, &ScenarioTask::submit);
 }
 

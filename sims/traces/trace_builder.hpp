@@ -5,6 +5,7 @@
 #include <tuple>
 
 #include "formats/text/text_file.hpp"
+#include "sims/traces/log_dependencies.hpp"
 #include "sims/traces/trace.hpp"
 
 namespace gridmarket::sims {
@@ -26,6 +27,10 @@ class TraceBuilder {
   void add(std::string_view user, ScenarioTask task, Duration wait = {});
   /// Gives a value to the job that was added last.
   void set_value(Money value);
+  /// Call it after adding each job, or for none.
+  void set_dependencies(std::size_t line, std::string_view id, std::string_view after) {
+    dependencies_.push_back({line, std::string(id), std::string(after)});
+  }
 
   /// Throws InputError for a log without a job.
   Trace finish();
@@ -39,6 +44,7 @@ class TraceBuilder {
   const formats::TextFile& file_;
   Trace trace_;
   std::vector<Time> starts_;
+  std::vector<LoggedDependencies> dependencies_;
   std::map<std::string, std::uint32_t, std::less<>> users_;
   std::map<std::string, Requirement, std::less<>> requirements_;
   std::map<std::tuple<std::string, Bytes, Bytes>, std::shared_ptr<const TaskSpec>> specs_;

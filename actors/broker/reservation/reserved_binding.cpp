@@ -119,7 +119,7 @@ class ReservedBinding final : public Binding {
   void follow_move(const Reservation& reservation, Queue& queue, Context& context) {
     std::erase_if(queue.out, [&](TaskId task) {
       Dispatch* dispatch = broker_.task_table.find(task);
-      if (dispatch == nullptr || dispatch->started() || dispatch->job.cancelled() ||
+      if (dispatch == nullptr || dispatch->started() || dispatch->cancelled() ||
           std::ranges::count(reservation.parts, dispatch->seller, &ReservedPart::seller) > 0) {
         return dispatch == nullptr;
       }

@@ -83,6 +83,14 @@ void print_logs(const std::filesystem::path& folder, const std::string& id, bool
             [out](const nodes::Output& output) { nodes::write_whole(out, output.bytes); });
 }
 
+void check_ids(const std::filesystem::path& folder, const std::vector<std::string>& ids) {
+  if (ids.size() > 1) {
+    for (const std::string& id : ids) {
+      nodes::ask(folder, nodes::JobsRequest{.id = id, .summary = true});
+    }
+  }
+}
+
 nodes::Conclusion await_job(const std::filesystem::path& folder, const std::string& id) {
   nodes::Conclusion conclusion;
   bool progress_shown = false;

@@ -20,6 +20,9 @@ void read_logs(const std::filesystem::path& folder, const nodes::LogsRequest& re
 /// The job's standard output goes to the descriptor `out`.
 void print_logs(const std::filesystem::path& folder, const std::string& id, bool follow, int out);
 
+/// With several IDs, throws InputError for one that names nothing, before any is acted on.
+void check_ids(const std::filesystem::path& folder, const std::vector<std::string>& ids);
+
 /// Shows an array's progress on a terminal.
 nodes::Conclusion await_job(const std::filesystem::path& folder, const std::string& id);
 

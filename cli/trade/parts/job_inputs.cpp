@@ -7,6 +7,7 @@
 
 #include "cli/notice.hpp"
 #include "cli/trade/parts/signals.hpp"
+#include "nodes/jobs/placeholders.hpp"
 #include "nodes/staging/archive_rules.hpp"
 #include "nodes/system/temporary_file.hpp"
 
@@ -61,7 +62,7 @@ std::optional<std::string> hint_at(const path& word, const nodes::SubmitRequest&
   const path name = word.lexically_normal();
   const auto holds_it = [&](const path& output) { return nodes::is_within(name, output); };
   const char* home = std::getenv("HOME");
-  const bool is_own = name.is_relative() || holds_it(request.origin) ||
+  const bool is_own = name.is_relative() || holds_it(std::filesystem::current_path()) ||
                       (home != nullptr && path(home).has_relative_path() && holds_it(home));
   if (!is_file(word) || !is_own || source_of(name, request.inputs) ||
       std::ranges::any_of(request.command_spec.outputs, holds_it)) {
@@ -78,20 +79,32 @@ std::optional<std::string> hint_at(const path& word, const nodes::SubmitRequest&
 }  // namespace
 
 JobInputs::JobInputs(const JobOptions& options, nodes::SubmitRequest& request)
-    : inputs_(request.inputs) {
+    : inputs_(request.inputs), keep_paths_(options.keep_paths) {
+  const nodes::Placeholders placeholders(request.command_spec);
+  std::vector<std::string> per_item;
   for (const std::string& input : options.inputs) {
-    add(input, last_name_of(existing_input(input, "--input")));
+    placeholders.appear_in(input) ? per_item.push_back(input) : add_input(input, inputs_);
   }
+  std::optional<std::string> input_per_item;
   if (const auto& file = options.standard_input) {
-    if (is_directory(existing_input(*file == "-" ? kOwnInput : *file, "--stdin"))) {
-      throw InputError(fmt::format("--stdin '{}': it is a folder", *file));
-    }
-    add(*file == "-" ? kOwnInput : *file, nodes::kStandardInputFile);
     request.command_spec.input = nodes::InputSource::kFile;
+    if (placeholders.appear_in(*file)) {
+      input_per_item = file;
+    } else {
+      add_standard_input(*file, inputs_);
+    }
+  }
+  if (!per_item.empty() || input_per_item) {
+    add_item_inputs(per_item, input_per_item, request);
   }
   std::string& program = request.command_spec.command.front();
   const bool has_own_path = std::ranges::any_of(
       options.environment, [](const std::string& each) { return each.starts_with("PATH="); });
+  // The program may be a parent's output, which does not exist yet.
+  const bool comes_later = !request.inputs_from.empty() && !is_file(program);
+  if (placeholders.appear_in(program) || comes_later) {
+    return;
+  }
   if (program.find('/') != std::string::npos) {
     add_program(program);
   } else if (!has_own_path && is_file(source_of(program, inputs_).value_or(program)) &&
@@ -100,7 +113,62 @@ JobInputs::JobInputs(const JobOptions& options, nodes::SubmitRequest& request)
   }
 }
 
-void JobInputs::add(const path& given, const path& name) {
+void JobInputs::add_item_inputs(const std::vector<std::string>& inputs,
+                                const std::optional<std::string>& standard_input,
+                                nodes::SubmitRequest& request) {
+  const Submission& job = request.submission;
+  if (job.count > nodes::kMostItemsWithInputs) {
+    throw InputError(fmt::format("an array whose items have inputs of their own has at most {}",
+                                 nodes::kMostItemsWithInputs));
+  }
+  const nodes::Placeholders placeholders(request.command_spec);
+  for (std::uint32_t item = 0; item < job.count; ++item) {
+    const std::uint64_t number = request.command_spec.number_of(item);
+    const nodes::ItemText text = placeholders.item(number, job.lines ? (*job.lines)[item] : "");
+    Files& files = request.item_inputs.emplace_back();
+    try {
+      for (const std::string& input : inputs) {
+        add_input(placeholders.filled(input, text), files);
+      }
+      if (standard_input) {
+        add_standard_input(placeholders.filled(*standard_input, text), files);
+      }
+    } catch (const InputError& error) {
+      throw error.at(fmt::format("item {}", number));
+    }
+  }
+}
+
+void JobInputs::add_input(const path& given, Files& files) {
+  existing_input(given, "--input");
+  if (!keep_paths_) {
+    add(given, last_name_of(given), files);
+    return;
+  }
+  const path name = given.lexically_normal();
+  if (name.is_absolute() || *name.begin() == "..") {
+    throw InputError(fmt::format(
+        "--input '{}': with --keep-paths, give a relative path that stays inside this folder",
+        given.string()));
+  }
+  if (name != ".") {
+    add(given, name.has_filename() ? name : name.parent_path(), files);
+    return;
+  }
+  for (const auto& entry : std::filesystem::directory_iterator(name)) {
+    add(entry, entry.path().filename(), files);
+  }
+}
+
+void JobInputs::add_standard_input(const std::string& given, Files& files) {
+  const path file = given == "-" ? kOwnInput : given;
+  if (is_directory(existing_input(file, "--stdin"))) {
+    throw InputError(fmt::format("--stdin '{}': it is a folder", given));
+  }
+  add(file, nodes::kStandardInputFile, files);
+}
+
+void JobInputs::add(const path& given, const path& name, Files& files) {
   // The node would read /dev/stdin or /dev/fd/63 as its own, so it gets the real path or a copy.
   std::error_code nameless;
   path source = canonical(given, nameless);
@@ -109,20 +177,21 @@ void JobInputs::add(const path& given, const path& name) {
       nodes::is_within(source, "/dev/pts")) {
     source = copy_of(given);
   }
-  if (const auto other = source_of(name, inputs_)) {
+  const std::optional<path> common = source_of(name, inputs_);
+  if (const std::optional<path> other = common ? common : source_of(name, files)) {
     if (weakly_canonical(*other) != source) {
       throw InputError(fmt::format("'{}' and '{}' would both be '{}' in the job's folder",
                                    other->string(), given.string(), name.string()));
     }
     return;
   }
-  inputs_.push_back({source, name});
+  files.push_back({source, name});
 }
 
 /// A relative program goes along, unless an input brings it. It keeps its path, unless that leaves
 /// the folder.
 void JobInputs::add_program(std::string& program) {
-  if (program.starts_with('/') || program.find(nodes::kItemMark) != std::string::npos) {
+  if (program.starts_with('/')) {
     return;
   }
   path name = path(program).lexically_normal();
@@ -139,15 +208,14 @@ void JobInputs::add_program(std::string& program) {
     throw InputError(fmt::format("the command '{}' is not executable; run: chmod +x {}", program,
                                  source.string()));
   }
-  add(source, name);
+  add(source, name, inputs_);
   program = "./" + name.string();
 }
 
 path JobInputs::copy_of(const path& given) {
   // From here on Ctrl-C is an exception, so that the copies are removed.
   hold_signals_and_hangup();
-  const path copy =
-      (copies_ ? *copies_ : copies_.emplace()).path() / std::to_string(inputs_.size());
+  const path copy = (copies_ ? *copies_ : copies_.emplace()).path() / std::to_string(++copy_count_);
   // Opening a redirected file again would start at its beginning.
   const nodes::Descriptor from =
       given == kOwnInput ? nodes::Descriptor(nodes::or_throw(dup(STDIN_FILENO), kOwnInput))
@@ -167,6 +235,10 @@ path JobInputs::copy_of(const path& given) {
 }
 
 void hint_at_unsent_file(const nodes::SubmitRequest& request) {
+  // What its parents will bring is not known here.
+  if (!request.inputs_from.empty()) {
+    return;
+  }
   for (const std::string& argument : request.command_spec.command) {
     // An argument may be a script for a shell, or an option with its value.
     std::vector<std::string> words;

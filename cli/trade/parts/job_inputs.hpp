@@ -14,11 +14,21 @@ class JobInputs {
   JobInputs(const JobOptions& options, nodes::SubmitRequest& request);
 
  private:
-  void add(const std::filesystem::path& given, const std::filesystem::path& name);
+  using Files = std::vector<nodes::InputFile>;
+
+  /// Fills each item into these paths, and gives it the files of its own.
+  void add_item_inputs(const std::vector<std::string>& inputs,
+                       const std::optional<std::string>& standard_input,
+                       nodes::SubmitRequest& request);
+  void add_input(const std::filesystem::path& given, Files& files);
+  void add_standard_input(const std::string& given, Files& files);
+  void add(const std::filesystem::path& given, const std::filesystem::path& name, Files& files);
   void add_program(std::string& program);
   std::filesystem::path copy_of(const std::filesystem::path& given);
 
-  std::vector<nodes::InputFile>& inputs_;
+  Files& inputs_;
+  bool keep_paths_;
+  std::size_t copy_count_ = 0;
   std::optional<nodes::TemporaryFolder> copies_;
 };
 

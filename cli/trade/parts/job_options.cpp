@@ -2,11 +2,13 @@
 
 #include <fmt/format.h>
 
+#include <cstdlib>
 #include <ranges>
 
 #include "cli/notice.hpp"
 #include "cli/trade/parts/moment.hpp"
 #include "market/values/units.hpp"
+#include "nodes/staging/wildcards.hpp"
 
 namespace gridmarket::cli {
 namespace {
@@ -56,19 +58,64 @@ void read_terms_of_job(const JobOptions& options, nodes::SubmitRequest& request)
   });
 }
 
+/// The words in each use of an option, which are apart by commas.
+std::vector<std::string> split_lists(const std::vector<std::string>& uses, const char* if_empty) {
+  std::vector<std::string> words;
+  for (const std::string& list : uses) {
+    if (list.empty()) {
+      throw InputError(if_empty);
+    }
+    for (const auto word : std::views::split(list, ',')) {
+      words.emplace_back(word.begin(), word.end());
+    }
+  }
+  return words;
+}
+
+/// NAME=VALUE, where a bare NAME has the caller's value.
+std::string variable_from(const std::string& given) {
+  if (given.find('=') == std::string::npos) {
+    if (const char* value = std::getenv(given.c_str())) {
+      return given + '=' + value;
+    }
+  } else if (!given.starts_with('=')) {
+    return given;
+  }
+  throw InputError(fmt::format("--env: '{}' is not NAME=VALUE, nor a variable that is set", given));
+}
+
+/// The folders that a command which writes these outputs here would find.
+std::vector<std::string> folders_for(const std::vector<std::string>& outputs) {
+  std::vector<std::string> folders;
+  for (const std::filesystem::path output : outputs) {
+    std::error_code absent;
+    std::filesystem::path folder;
+    for (const auto& part : is_directory(output, absent) ? output : output.parent_path()) {
+      if (nodes::has_wildcard(part.native())) {
+        break;
+      }
+      folder = part.empty() || part == "." ? folder : folder / part;
+    }
+    if (!folder.empty()) {
+      folders.push_back(folder);
+    }
+  }
+  return folders;
+}
+
+std::filesystem::path made_output_folder(const std::string& folder) {
+  std::error_code error;
+  std::filesystem::create_directories(folder, error);
+  if (error) {
+    throw InputError(fmt::format("cannot make the folder '{}': {}", folder, error.message()));
+  }
+  return std::filesystem::canonical(folder);
+}
+
 }  // namespace
 
 std::vector<std::string> peers_named(const std::vector<std::string>& on) {
-  std::vector<std::string> peers;
-  for (const std::string& names : on) {
-    if (names.empty()) {
-      throw InputError("--on: name at least one member");
-    }
-    for (const auto name : std::views::split(names, ',')) {
-      peers.emplace_back(name.begin(), name.end());
-    }
-  }
-  return peers;
+  return split_lists(on, "--on: name at least one member");
 }
 
 std::vector<Option> JobOptions::options() {
@@ -84,10 +131,18 @@ std::vector<Option> JobOptions::options() {
       {"--reservation", "ID", "Run on the cores that 'reserve' booked", &reservation},
       {"--on", "PEER,...", "Only these members may run it, and see its files", &on},
       {"--input", "PATH", "A file or folder to copy into the job's folder", &inputs},
-      {"--output", "PATH", "A file or folder to bring back from it", &outputs},
+      {"--output", "PATH", "A file or folder to bring back from it, or a pattern: 'out/*.csv'",
+       &outputs},
+      {"--output-dir", "DIR", "Where outputs land (here, or gridmarket-ID/ for an array)",
+       &output_folder},
+      {"--keep-paths", "", "Inputs keep their relative paths, and the outputs' folders are made",
+       &keep_paths},
+      {"--after", "ID,...", "Start once these jobs have succeeded", &after},
+      {"--input-from", "ID", "As --after, and that job's outputs are inputs", &inputs_from},
+      {"--name", "TEXT", "A label for 'jobs' to show", &name},
       {"--stdin", "FILE", "The job's standard input; otherwise 'run' passes on its own",
        &standard_input},
-      {"--env", "NAME=VALUE", "A variable for the job", &environment},
+      {"--env", "NAME[=VALUE]", "A variable for the job; NAME alone passes on yours", &environment},
       {"--retries", "N", "How many lost attempts to try again (3)", &retries},
       {"--checkpoint", "PATH", "A file or folder to carry from one attempt to the next",
        &checkpoint},
@@ -107,11 +162,9 @@ nodes::SubmitRequest JobOptions::request() const {
       .command_spec = {.command = command, .outputs = outputs, .sandbox = sandbox},
       .origin = std::filesystem::current_path()};
   read_terms_of_job(*this, request);
-  for (const std::string& variable : environment) {
+  for (const std::string& given : environment) {
+    const std::string variable = variable_from(given);
     const std::size_t equals = variable.find('=');
-    if (equals == 0 || equals == std::string::npos) {
-      throw InputError(fmt::format("--env: '{}' is not NAME=VALUE", variable));
-    }
     // Programs disagree on which of two values counts, so only the last is sent.
     std::erase_if(request.command_spec.environment, [&](const std::string& earlier) {
       return earlier.starts_with(variable.substr(0, equals + 1));
@@ -119,6 +172,14 @@ nodes::SubmitRequest JobOptions::request() const {
     request.command_spec.environment.push_back(variable);
   }
   request.sellers = peers_named(on);
+  request.plan.name = name.value_or("");
+  request.after = split_lists(after, "--after: name at least one job");
+  request.inputs_from = split_lists(inputs_from, "--input-from: name a job");
+  if (keep_paths) {
+    request.command_spec.folders = folders_for(outputs);
+  }
+  read_option("--output-dir", output_folder,
+              [&](const std::string& text) { request.origin = made_output_folder(text); });
   return request;
 }
 

@@ -49,6 +49,11 @@ struct JobOptions {
   std::optional<std::string> priority;
   std::optional<std::string> checkpoint;
   std::optional<std::string> standard_input;
+  std::optional<std::string> name;
+  std::optional<std::string> output_folder;
+  bool keep_paths = false;
+  std::vector<std::string> after;
+  std::vector<std::string> inputs_from;
   std::vector<std::string> on;
   std::vector<std::string> inputs;
   std::vector<std::string> outputs;

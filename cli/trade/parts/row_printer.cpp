@@ -67,6 +67,12 @@ void RowPrinter::print_page() {
   page_.resize(1);
 }
 
+RawJson json_list(const std::vector<std::string>& texts) {
+  std::vector<std::string> quoted(texts.size());
+  std::ranges::transform(texts, quoted.begin(), cell_as_json);
+  return {fmt::format("[{}]", fmt::join(quoted, ", "))};
+}
+
 std::string json_object(const std::vector<std::string>& names, const std::vector<Cell>& values) {
   std::string object = "{";
   for (std::size_t place = 0; place < values.size(); ++place) {

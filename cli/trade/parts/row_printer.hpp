@@ -35,6 +35,7 @@ class RowPrinter {
   std::vector<formats::TextRow> page_;
 };
 
+RawJson json_list(const std::vector<std::string>& texts);
 std::string json_object(const std::vector<std::string>& names, const std::vector<Cell>& values);
 
 struct ListingOptions {

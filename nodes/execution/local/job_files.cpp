@@ -9,6 +9,7 @@
 
 #include "nodes/execution/runner/messages.hpp"
 #include "nodes/staging/archive_rules.hpp"
+#include "nodes/staging/wildcards.hpp"
 #include "nodes/system/folders.hpp"
 
 namespace gridmarket::nodes {
@@ -22,10 +23,15 @@ using std::filesystem::perms;
 /// As many as the kernel follows in one path.
 constexpr int kMostOutputLinks = 40;
 
-/// Copies a tree with its modification times, and gives the copy to `user`.
+/// Copies a tree with its modification times, and gives the copy to `user`. It adds to a folder
+/// that is there, and replaces anything else, so it never writes through a link.
 void copy_input(const path& from, const path& to, uid_t user) {
   struct stat status{};
   or_throw(lstat(from.c_str(), &status), from.c_str());
+  if (const auto former = symlink_status(to);
+      exists(former) && !(is_directory(former) && S_ISDIR(status.st_mode))) {
+    remove_all(to);
+  }
   if (S_ISLNK(status.st_mode)) {
     copy_symlink(from, to);
   } else if (S_ISDIR(status.st_mode)) {
@@ -40,6 +46,18 @@ void copy_input(const path& from, const path& to, uid_t user) {
   const std::array times{status.st_mtim, status.st_mtim};
   or_throw(utimensat(AT_FDCWD, to.c_str(), times.data(), AT_SYMLINK_NOFOLLOW), "dating an input");
   or_throw(lchown(to.c_str(), user, -1), "giving the job its inputs");
+}
+
+/// Stops at an input that is no real folder.
+void make_job_folder(path place, const path& name, uid_t user) {
+  for (const path& part : name.lexically_normal()) {
+    if (const auto there = symlink_status(place /= part); !exists(there)) {
+      create_directory(place);
+      or_throw(lchown(place.c_str(), user, -1), "giving the job a folder");
+    } else if (!is_directory(there)) {
+      return;
+    }
+  }
 }
 
 /// What is at `place`, with modes that let this process read it and carry no privilege.
@@ -106,6 +124,17 @@ class OutputCollection {
     }
   }
 
+  /// Lists the output of that name or, if there is none, all that match it as a pattern.
+  void add_matches(const path& pattern) {
+    int links = 0;
+    const std::vector<path> names = has_wildcard(pattern.native()) && !resolve(pattern, links)
+                                        ? matches_of(pattern)
+                                        : std::vector<path>{};
+    for (const path& name : names.empty() ? std::vector{pattern} : names) {
+      add(name, name);
+    }
+  }
+
   /// Moves the listed files, and copies one that is listed twice.
   void move_to(const path& destination) const {
     std::map<path, path> moved;
@@ -158,6 +187,27 @@ class OutputCollection {
 
  private:
   static constexpr std::size_t kMostOutputs = 1'000'000;
+
+  std::vector<path> matches_of(const path& pattern) const {
+    std::vector<path> names{path{}};
+    for (const path& part : pattern) {
+      for (const path& above : std::exchange(names, {})) {
+        int links = 0;
+        const std::optional<path> folder = resolve(above, links);
+        if (!folder || !is_directory(*folder)) {
+          continue;
+        }
+        for (const auto& entry : std::filesystem::directory_iterator(*folder)) {
+          const path name = entry.path().filename();
+          // One more than may be collected is enough for `add` to refuse them.
+          if (names.size() <= kMostOutputs && name_matches(part, name)) {
+            names.push_back(above / name);
+          }
+        }
+      }
+    }
+    return names;
+  }
 
   /// `place` is in a real folder.
   bool keeps_link(const path& name, const path& place) const {
@@ -250,12 +300,18 @@ bool stays_in_folder(const std::string& name) {
 
 void stage_inputs(const Job& job, const Sandbox& sandbox) {
   const path copy = sandbox.folder() / "inputs";
-  copy_input(job.inputs.empty() ? job.resumes_from : job.inputs, copy, sandbox.user());
+  remove_all(copy);
+  make_job_folder(sandbox.folder(), copy.filename(), sandbox.user());
+  for (const path& inputs : job.inputs) {
+    copy_input(inputs, copy, sandbox.user());
+  }
   permissions(copy, perms::owner_all);
-  if (!job.inputs.empty() && !job.resumes_from.empty()) {
+  for (const std::string& folder : job.folders) {
+    make_job_folder(copy, folder, sandbox.user());
+  }
+  if (!job.resumes_from.empty()) {
     copy_checkpoint(job, copy, sandbox.user());
   }
-
   const path staged = sandbox.jobs_outside() / kStagedFolder;
   remove_tree(AT_FDCWD, staged.c_str());
   rename(copy, staged);
@@ -267,7 +323,7 @@ std::optional<std::string> collect_outputs(const Job& job, const Sandbox& sandbo
   return fault_of([&] {
     OutputCollection outputs(job, sandbox, folder_name, "output");
     for (const std::string& name : job.outputs) {
-      outputs.add(plain_output_name(name), plain_output_name(name));
+      outputs.add_matches(plain_output_name(name));
     }
     outputs.move_to(destination);
     return outputs.fault;

@@ -73,7 +73,9 @@ class JobRun {
   }
 
  private:
-  bool has_inputs() const { return !job_.inputs.empty() || !job_.resumes_from.empty(); }
+  bool has_inputs() const {
+    return !job_.inputs.empty() || !job_.resumes_from.empty() || !job_.folders.empty();
+  }
 
   std::string start_request(const Sandbox& sandbox, const cpu_set_t& processors) const {
     std::string body = raw_bytes(RunRequest{job_.limits, processors,

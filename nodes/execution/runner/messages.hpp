@@ -44,6 +44,7 @@ struct RunReport {
   /// Its files are past the disk limit, whatever ended it.
   bool overfull;
   Bytes input_read;
+  ResourceUse used;
 };
 
 template <class Value>

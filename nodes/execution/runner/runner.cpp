@@ -1,6 +1,7 @@
 #include "nodes/execution/runner/runner.hpp"
 
 #include <fcntl.h>
+#include <sys/resource.h>
 #include <sys/signalfd.h>
 #include <sys/wait.h>
 
@@ -22,6 +23,14 @@ Descriptor pipe_from(int stream) {
   or_throw(pipe2(ends.data(), O_CLOEXEC | O_NONBLOCK), "making a pipe");
   or_throw(dup2(Descriptor(ends[1]).get(), stream), "placing a pipe");
   return Descriptor(ends[0]);
+}
+
+/// `usage` is of a process and of all the descendants that it waited for.
+void add_use(ResourceUse& used, const rusage& usage) {
+  for (const timeval& time : {usage.ru_utime, usage.ru_stime}) {
+    used.cpu += std::chrono::seconds(time.tv_sec) + std::chrono::microseconds(time.tv_usec);
+  }
+  used.max_rss = std::max(used.max_rss, Bytes{usage.ru_maxrss * 1024});
 }
 
 Descriptor watch_child_exits() {
@@ -208,7 +217,9 @@ void Runner::reap(Run& run) const {
            "reading a signal");
   int status = 0;
   pid_t pid = 0;
-  while ((pid = waitpid(-1, &status, WNOHANG | __WALL)) > 0) {
+  rusage usage{};
+  while ((pid = wait4(-1, &status, WNOHANG | __WALL, &usage)) > 0) {
+    add_use(run.report.used, usage);
     if (pid == run.first) {
       run.first = 0;
       // A shell exits when a fork is refused, before a periodic check can see the limit reached.

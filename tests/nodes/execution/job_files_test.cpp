@@ -20,7 +20,7 @@ TEST_CASE("each item gets its own copy of the inputs, and its outputs come back"
       perms::owner_all);
   for (int item = 0; item < 2; ++item) {
     Job job = trial.job({"./script"});
-    job.inputs = trial.folder / "node/inputs";
+    job.inputs = {trial.folder / "node/inputs"};
     job.outputs = {"data/words", "out/", "./out/deep/a"};
     const JobEnd end = trial.run(job);
     CHECK(end.ending == JobEnding::exited);

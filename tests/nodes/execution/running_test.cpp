@@ -77,7 +77,7 @@ TEST_CASE("a job that cannot start says why, and the next one runs" * needs_sand
     cause = "'a/../../b' is not inside";
   }
   SUBCASE("inputs that are gone") {
-    job.inputs = trial.folder / "absent";
+    job.inputs = {trial.folder / "absent"};
     cause = "absent";
   }
   const JobEnd end = trial.run(job);

@@ -58,7 +58,7 @@ TEST_CASE("on Slurm, jobs share an allocation and behave as they do locally" * n
     bytes.push_back(static_cast<char>(value));
   }
   Job job = spec("cat in; cp in out; whoami >&2; ls /home 2>/dev/null; env | grep SLURM; exit 3");
-  job.inputs = trial.folder.write("node/inputs/in", bytes).parent_path();
+  job.inputs = {trial.folder.write("node/inputs/in", bytes).parent_path()};
   job.environment = {"BYTES=" + bytes.substr(1, 255)};
   job.outputs = {"out"};
   const JobEnd end = trial.run(job);
