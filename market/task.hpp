@@ -110,6 +110,8 @@ struct JobPlan {
   std::vector<JobId> inputs_from;
   /// How many times its user has had it run again.
   std::uint32_t reruns = 0;
+  /// A number for each set of files that a seller keeps once it has run the job.
+  std::vector<std::uint64_t> shared;
 
   // The rest is for the host.
 
@@ -120,7 +122,8 @@ struct JobPlan {
   bool flat_outputs = false;
 
   GRIDMARKET_RECORD(tag(1, max_running), tag(2, max_failures), tag(3, after), tag(4, inputs_from),
-                    tag(5, reruns), tag(6, name), tag(7, keep_inputs), tag(8, flat_outputs))
+                    tag(5, reruns), tag(6, name), tag(7, keep_inputs), tag(8, flat_outputs),
+                    tag(9, shared))
 };
 
 inline const JobPlan kBlankJobPlan;

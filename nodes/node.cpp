@@ -13,6 +13,7 @@ namespace {
 constexpr Duration kRelistPeriod = 5s;
 constexpr Duration kInputRequestPeriod = 5s;
 constexpr Duration kReadingPeriod = 2s;
+constexpr Duration kContentRemovalPeriod = 1min;
 constexpr Duration kForgettingPeriod = 1h;
 
 }  // namespace
@@ -69,6 +70,7 @@ void Node::open() {
   timers_.run([this] { follow_roster(); });
   timers_.repeat(kRelistPeriod, [this] { relist(); });
   timers_.repeat(kInputRequestPeriod, [this] { worker.repeat_input_requests(); });
+  timers_.repeat(kContentRemovalPeriod, [this] { shared_sources.remove_unused(); });
   timers_.repeat(kForgettingPeriod, [this] { forget_reservations(); });
 
   timers_.repeat(kReadingPeriod, [this] {
@@ -187,6 +189,7 @@ void Node::on_commit(const std::vector<DatedFact>& facts) {
   for (const auto& [time, fact] : facts) {
     worker.observe(fact);
     job_blobs.observe(fact);
+    shared_sources.observe(fact);
     collector.observe(fact);
     input_gatherer.observe(fact);
     books.observe(fact);

@@ -10,6 +10,7 @@
 #include "nodes/hosting/peers.hpp"
 #include "nodes/hosting/supervisor.hpp"
 #include "nodes/selling/worker.hpp"
+#include "nodes/sharing/shared_sources.hpp"
 
 namespace gridmarket::nodes {
 
@@ -35,6 +36,7 @@ class Node {
   HostMessages host_messages;
   InputRelay input_relay{environment.clock, host_messages, notifier};
   JobBlobs job_blobs{environment};
+  SharedSources shared_sources{environment, job_blobs};
   Journal journal;
   Collector collector;
   InputGatherer input_gatherer;

@@ -49,6 +49,7 @@ void read_terms(formats::Table& table, NodeSettings& settings) {
   table.find("disk_limit", settings.limits.disk, {.least = 1});
   table.find("output_limit", settings.limits.output, {.least = 1});
   table.find("process_limit", settings.limits.processes, {.least = 1});
+  table.find("cache_limit", settings.cache_limit);
   table.find("sell_to", settings.sell_to);
   table.find("ceiling", settings.ceiling);
   table.find("buy_from", settings.buy_from);

@@ -35,6 +35,8 @@ struct NodeSettings {
   std::optional<Price> max_price;
   /// The limits on each job, except for cores and memory, which the job buys.
   Limits limits;
+  /// The room for shared files: for those of buyers, and again for copies of its own.
+  Bytes cache_limit{std::int64_t{32} << 30};
   std::vector<std::string> sell_to;
   Instruments instruments;
 

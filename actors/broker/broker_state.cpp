@@ -34,6 +34,9 @@ const std::vector<const Listing*>& BrokerState::draw(Job& job, std::size_t count
                                                      Context& context) {
   directory->draw(party, job.submission(), count, context.random(), drawn_);
   const Time now = context.now();
+  if (job.submission().plan) {
+    draw_file_holders(job, count, now);
+  }
   if (drawn_.empty()) {
     const Reason reason = directory->why_none(party, job.submission());
     if (reason.cause == Cause::kNoMatch) {
@@ -55,6 +58,18 @@ const std::vector<const Listing*>& BrokerState::draw(Job& job, std::size_t count
     }
   }
   return drawn_;
+}
+
+/// Adds up to `count` sellers that have the job's shared files to the draw.
+void BrokerState::draw_file_holders(const Job& job, std::size_t count, Time now) {
+  const std::size_t most = drawn_.size() + count;
+  for (const Party holder : matching.file_holders.of(job)) {
+    if (drawn_.size() < most && std::ranges::count(drawn_, holder, &Listing::party) == 0) {
+      if (const Listing* seller = eligible(job, holder, now)) {
+        drawn_.push_back(seller);
+      }
+    }
+  }
 }
 
 const Listing* BrokerState::eligible(const Job& job, Party seller, Time now) const {
@@ -225,6 +240,9 @@ void BrokerState::learn(const Dispatch& dispatch, const Execution& execution, Ti
   }
   if (lost || health_.contains(seller)) {
     health_[seller].observe(lost ? HealthSign::kFailedAttempt : HealthSign::kSuccess, now);
+  }
+  if (execution.ending <= Ending::kFailed) {
+    matching.file_holders.learn(dispatch.job, seller);
   }
   Colony* colony = selection->colony();
   if (lost && colony != nullptr) {

@@ -19,8 +19,8 @@ class BrokerState {
   BrokerState(const BrokerState&) = delete;
   BrokerState& operator=(const BrokerState&) = delete;
 
-  /// Up to `count` sellers that could run the job, at random; valid until the next draw. Without
-  /// any, the job has been given up or told why it waits.
+  /// Up to `count` sellers that could run the job, at random, and as many that have its shared
+  /// files; valid until the next draw. Without any, the job has been given up or told why it waits.
   const std::vector<const Listing*>& draw(Job& job, std::size_t count, Context& context);
 
   /// The seller's listing if a draw for the job could yield it, or else null.
@@ -64,6 +64,7 @@ class BrokerState {
   std::shared_ptr<const Directory> directory;
 
  private:
+  void draw_file_holders(const Job& job, std::size_t count, Time now);
   Price ceiling_of(const Job& job) const;
   Reason lack_of_credit(const Job& job, Time now) const;
   Money share_of(const Job& job, Money money) const;

@@ -17,6 +17,22 @@ MatchRequest match_request_of(const Job& job) {
 }  // namespace
 
 Degrees Matching::degrees(const Job& job, const std::vector<const Listing*>& sellers) const {
+  constexpr double kLossWithoutFiles = 0.01;
+  Degrees degrees = by_requirement(job, sellers);
+  const std::size_t sets = job.plan().shared.size();
+  if (sets == 0) {
+    return degrees;
+  }
+  const std::vector<Party> holders = file_holders.of(job);
+  degrees.graded.resize(sellers.size(), 1);
+  for (std::size_t place = 0; place < sellers.size(); ++place) {
+    const auto held = static_cast<double>(std::ranges::count(holders, sellers[place]->party));
+    degrees.graded[place] *= 1 - kLossWithoutFiles * (1 - held / static_cast<double>(sets));
+  }
+  return degrees;
+}
+
+Degrees Matching::by_requirement(const Job& job, const std::vector<const Listing*>& sellers) const {
   if (!grades_ || (!learns_ && job.spec().requirement.empty())) {
     return {};
   }

@@ -53,12 +53,16 @@ struct SubmitRequest {
   JobPlan plan;
   std::vector<std::string> after;
   std::vector<std::string> inputs_from;
+  std::vector<InputFile> shared;
+  /// The full paths of environments, and of an image or nothing.
+  std::vector<std::string> with;
+  std::string image;
 
   /// Its JSON is flat, and has every field of the CommandSpec but those that the node fills in.
   void named_fields(auto& visit) {
     json::each_field(command_spec, [&](std::string_view name, auto& field) {
       if (name != "inputs" && name != "outputs_changed" && name != "item_inputs" &&
-          name != "parent_outputs" && name != "has_wildcards") {
+          name != "parent_outputs" && name != "has_wildcards" && name != "trees") {
         visit(name, field);
       }
     });
@@ -86,6 +90,9 @@ struct SubmitRequest {
     visit("flat_outputs", plan.flat_outputs);
     visit("after", after);
     visit("inputs_from", inputs_from);
+    visit("shared", shared);
+    visit("with", with);
+    visit("image", image);
   }
 };
 

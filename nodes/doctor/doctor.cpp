@@ -4,6 +4,7 @@
 
 #include "nodes/doctor/reach.hpp"
 #include "nodes/execution/local_executor.hpp"
+#include "nodes/sharing/image.hpp"
 
 namespace gridmarket::nodes {
 namespace {
@@ -30,6 +31,7 @@ std::vector<Finding> diagnose(const std::filesystem::path& folder) {
   const NodeSettings settings = read_node_settings(folder);
   std::vector<Finding> findings = examine_reach(folder, settings);
   findings.insert(findings.begin(), examine_sandbox(settings));
+  findings.push_back(examine_image_tools());
   for (const std::string_view name : backend_names() | std::views::drop(1)) {
     if (name != settings.backend.name) {
       findings.push_back({std::string(name), Finding::Grade::kOk, "not used"});

@@ -40,8 +40,9 @@ std::optional<std::string> fault_in_job(const Job& job, int widest_job) {
   if (outside != job.outputs.end()) {
     return fmt::format("the output '{}' is not inside the working folder", *outside);
   }
-  if (!std::ranges::all_of(job.folders, stays_in_folder)) {
-    return "a folder that it wants made is not inside the working folder";
+  if (!std::ranges::all_of(job.folders, stays_in_folder) ||
+      !std::ranges::all_of(job.links, stays_in_folder, &JobLink::name)) {
+    return "a folder or link that it wants made is not inside the working folder";
   }
   if (!job.checkpoint.empty() && !stays_in_folder(job.checkpoint)) {
     return fmt::format("the checkpoint '{}' is not inside the working folder", job.checkpoint);

@@ -21,7 +21,16 @@ inline constexpr Bytes kSmallStream{16 << 10};
 /// With this exit code, a job that has a checkpoint asks to be started again from it.
 inline constexpr int kRestartCode = 85;
 
+inline constexpr std::string_view kDefaultPath = "/usr/local/bin:/usr/bin:/bin";
+
 class InputFeed;
+
+struct JobLink {
+  /// Relative to the working folder.
+  std::string name;
+  std::string target;
+  GRIDMARKET_FIELDS(name, target)
+};
 
 struct Job {
   /// Items with the same buyer and job number may follow one another in a warm sandbox.
@@ -56,12 +65,15 @@ struct Job {
   bool low_priority = false;
   /// Folders to make in the working folder before it starts.
   std::vector<std::string> folders;
+  /// Links to make there, to its mounts.
+  std::vector<JobLink> links;
 
   /// How long it may go on past its time limit to save its checkpoint.
   Duration time_to_save() const { return checkpoint.empty() ? Duration{} : limits.grace; }
 
   GRIDMARKET_FIELDS(contract, command, environment, limits, inputs, outputs, results, sandbox, live,
-                    input, open_ended, checkpoint, resumes_from, low_priority, folders)
+                    input, open_ended, checkpoint, resumes_from, low_priority, folders, links,
+                    sandbox.mounts)
 };
 
 enum class Stream : std::uint8_t { out, err };

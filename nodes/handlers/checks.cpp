@@ -102,6 +102,10 @@ void check_fields(const SubmitRequest& request) {
     check_field(field, !has_name(files, ""), "a list with a `name` for each");
   };
   check_inputs("inputs", request.inputs);
+  check_inputs("shared", request.shared);
+  check_field("with", std::ranges::all_of(request.with, is_full), "a list of full paths");
+  check_field("image", request.image.empty() || (is_full(request.image) && request.with.empty()),
+              "a full path, and without --with; put the environment in the image");
   bool each_has_input = !request.item_inputs.empty();
   for (const std::vector<InputFile>& files : request.item_inputs) {
     check_inputs("item_inputs", files);
@@ -183,6 +187,20 @@ void check_requirement(const Node& node, const Requirement& requirement) {
   } catch (const InputError& error) {
     throw error.at("--require");
   }
+}
+
+void require_architecture(const Node& node, const std::string& architecture,
+                          Requirement& requirement) {
+  const auto has_it = [&](const PeerChanged& peer) {
+    return peer.listing->attributes.text("architecture") == architecture;
+  };
+  if (std::ranges::none_of(node.peers.all(), has_it)) {
+    throw InputError(fmt::format(
+        "the job's software is for the architecture {}, which no member has", architecture));
+  }
+  const std::string clause = "architecture == " + architecture;
+  requirement = Requirement::parse(
+      requirement.empty() ? clause : fmt::format("({}) and {}", requirement.text(), clause));
 }
 
 void check_holding(const Node& node, ReservationId id) {

@@ -21,4 +21,8 @@ void check_fields(const SubmitRequest& request);
 void check_fields(const ReserveRequest& request);
 void check_field(std::string_view name, bool holds, std::string_view wanted);
 
+/// Adds it to the requirement. Throws InputError if no member has it.
+void require_architecture(const Node& node, const std::string& architecture,
+                          Requirement& requirement);
+
 }  // namespace gridmarket::nodes

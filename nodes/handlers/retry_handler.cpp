@@ -20,7 +20,7 @@ RetryJob prepare_retry(Node& node, const JobView& job) {
   if (is_streamed(command.input)) {
     throw refuse("its standard input came from 'run'");
   }
-  if ((!command.input_blobs(0).empty() && !node.job_blobs.keeps_inputs(job.id())) ||
+  if ((command.has_inputs() && !node.job_blobs.keeps_inputs(job.id())) ||
       (command.array == ArrayKind::kLines && !submission.lines)) {
     throw refuse("its inputs were not kept; those of 'submit' are, and those of 'run' are not");
   }

@@ -8,6 +8,7 @@
 #include "nodes/handlers/handlers.hpp"
 #include "nodes/handlers/job_view.hpp"
 #include "nodes/jobs/placeholders.hpp"
+#include "nodes/sharing/job_trees.hpp"
 #include "nodes/staging/wildcards.hpp"
 #include "nodes/system/temporary_folder.hpp"
 
@@ -151,7 +152,14 @@ class SubmitHandler {
       check_holding(node_, request.spec.reservation);
     }
     prepare_for_outputs(request.command_spec, request.origin);
-    pack_inputs(request, [&] { check_still_wanted(request.ticket, reply); });
+    const std::function<void()> heartbeat = [&] { check_still_wanted(request.ticket, reply); };
+    const std::shared_lock content = node_.shared_sources.hold();
+    if (const auto architecture = add_trees(request, node_.shared_sources, heartbeat)) {
+      require_architecture(node_, *architecture, request.spec.requirement);
+    }
+    const bool has_trees = !request.command_spec.trees.empty();
+    check_command_spec(request.command_spec);
+    pack_inputs(request, heartbeat);
 
     Submission& submission = request.submission;
     const JobId job = submission.job = allot_id(request);
@@ -167,7 +175,12 @@ class SubmitHandler {
       node_.input_relay.expect(job);
     }
     node_.journal.attach(job, request.origin);
-    reply(acknowledge(record(std::move(submission))));
+    const StoredJob stored = record(std::move(submission));
+    if (has_trees) {
+      // The content is held until the node's other parts know that the job needs it.
+      node_.journal.flush();
+    }
+    reply(acknowledge(stored));
   }
 
   void withdraw(WithdrawRequest request, Replies<Notice> /*reply*/) {
@@ -205,10 +218,12 @@ class SubmitHandler {
       }
       throw;
     }
+    Bytes largest;
     for (std::size_t item = 0; item < request.item_inputs.size(); ++item) {
       command.item_inputs = first;
-      request.spec.input = std::max(request.spec.input, store.size(blob(item)));
+      largest = std::max(largest, store.size(blob(item)));
     }
+    request.spec.input.count += largest.count;
     if (!request.inputs.empty()) {
       command.inputs = blob(contents.size() - 1).number;
       request.spec.input.count += store.size(blob(contents.size() - 1)).count;

@@ -24,6 +24,8 @@ class NodeFolder {
   std::filesystem::path inbox() const { return path_ / "arrivals"; }
   /// Streams too long for the journal.
   std::filesystem::path logs() const { return path_ / "logs"; }
+  /// The shared files of this node's buyers.
+  std::filesystem::path cache() const { return path_ / "cache"; }
   /// Emptied at each start.
   std::filesystem::path scratch() const { return path_ / "scratch"; }
 

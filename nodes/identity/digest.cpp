@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 #include <openssl/err.h>
+#include <openssl/evp.h>
 #include <openssl/rand.h>
 #include <openssl/sha.h>
 
@@ -17,6 +18,20 @@ Digest digest_of(std::string_view bytes) {
 Digest digest_of(std::span<const std::uint8_t> bytes) {
   Digest digest{};
   expect_openssl(SHA256(bytes.data(), bytes.size(), digest.data()) != nullptr, "hash");
+  return digest;
+}
+
+Hasher::Hasher() : context_(EVP_MD_CTX_new(), EVP_MD_CTX_free) {
+  expect_openssl(context_ && EVP_DigestInit_ex(context_.get(), EVP_sha256(), nullptr) == 1, "hash");
+}
+
+void Hasher::add(std::string_view bytes) {
+  expect_openssl(EVP_DigestUpdate(context_.get(), bytes.data(), bytes.size()) == 1, "hash");
+}
+
+Digest Hasher::finish() {
+  Digest digest{};
+  expect_openssl(EVP_DigestFinal_ex(context_.get(), digest.data(), nullptr) == 1, "hash");
   return digest;
 }
 

@@ -4,6 +4,8 @@
 
 #include <limits>
 
+#include "market/input_error.hpp"
+#include "nodes/execution/mount_places.hpp"
 #include "nodes/identity/digest.hpp"
 #include "nodes/jobs/placeholders.hpp"
 #include "protocols/archive.hpp"
@@ -71,6 +73,17 @@ std::vector<std::uint64_t> CommandSpec::input_blobs(std::uint32_t item) const {
   std::vector<std::uint64_t> blobs{inputs, item_blob(item), parent_outputs};
   std::erase(blobs, 0);
   return blobs;
+}
+
+void CommandSpec::check_trees() const {
+  std::vector<std::string> places;
+  for (const SharedTree& tree : trees) {
+    if (tree.hash.bytes.size() != std::tuple_size_v<Digest>) {
+      throw InputError("a hash of shared files has the wrong length");
+    }
+    places.push_back(tree.place);
+  }
+  check_mount_places(places);
 }
 
 Features features_used_by(const CommandSpec& command) {

@@ -9,6 +9,7 @@
 #include "nodes/execution/input_source.hpp"
 #include "nodes/execution/limits.hpp"
 #include "nodes/execution/sandbox_spec.hpp"
+#include "nodes/staging/file_tree.hpp"
 #include "protocols/trade.hpp"
 
 namespace gridmarket::nodes {
@@ -28,6 +29,17 @@ struct NumberRun {
 
   std::uint64_t last() const { return first + std::uint64_t{step} * (count - 1); }
   GRIDMARKET_FIELDS(first, step, count)
+};
+
+/// Files that a seller keeps by their content, and shows to the job read-only.
+struct SharedTree {
+  /// Of its FileTree.
+  ContentHash hash;
+  /// As Mount::place.
+  std::string place;
+  /// The name of a link to it in the job's folder, or empty.
+  std::string link;
+  GRIDMARKET_RECORD(tag(1, hash), tag(2, place), tag(3, link))
 };
 
 /// A TaskSpec's payload.
@@ -62,8 +74,12 @@ struct CommandSpec {
   std::vector<std::string> folders;
   /// True if an output has a wildcard, which an older seller would take for part of a name.
   bool has_wildcards = false;
+  std::vector<SharedTree> trees;
 
   bool is_array() const { return array != ArrayKind::kNone; }
+  bool has_inputs() const { return !input_blobs(0).empty() || !trees.empty(); }
+  /// Throws InputError unless the trees can all be mounted where they say.
+  void check_trees() const;
   /// The numbers of the items from this one on, for as long as they rise by one step.
   NumberRun numbers_from(std::uint32_t item) const;
   std::uint64_t number_of(std::uint32_t item) const {
@@ -82,7 +98,7 @@ struct CommandSpec {
                     tag(5, array), tag(6, first), tag(7, input), tag(8, outputs_changed),
                     tag(9, sandbox), tag(10, checkpoint), tag(11, numbers), tag(12, columns),
                     tag(13, placeholder), tag(14, item_inputs), tag(15, parent_outputs),
-                    tag(16, folders), tag(17, has_wildcards))
+                    tag(16, folders), tag(17, has_wildcards), tag(18, trees))
 };
 
 /// An Execution's output.

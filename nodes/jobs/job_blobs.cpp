@@ -28,6 +28,9 @@ void JobBlobs::observe(const Fact& fact) {
       for (const std::uint64_t blob : job->second.blobs.input_blobs(task->attempt.task.item)) {
         readers_[blob].insert(task->seller);
       }
+      for (const SharedTree& tree : job->second.blobs.trees) {
+        tree_readers_.allow(tree.hash, job->first, task->seller);
+      }
     }
     if (task->saved.checkpoint != 0) {
       follow_checkpoint(*task);
@@ -49,6 +52,17 @@ bool JobBlobs::keeps_inputs(JobId job) const {
   return inputs_.contains(job);
 }
 
+std::set<ContentHash> JobBlobs::trees_in_use() const {
+  const std::scoped_lock lock(mutex_);
+  std::set<ContentHash> trees;
+  for (const auto& [job, inputs] : inputs_) {
+    for (const SharedTree& tree : inputs.blobs.trees) {
+      trees.insert(tree.hash);
+    }
+  }
+  return trees;
+}
+
 void JobBlobs::drop_inputs(JobId job) {
   const std::scoped_lock lock(mutex_);
   end_job(job, false);
@@ -66,14 +80,15 @@ void JobBlobs::keep_inputs(const Submission& job) {
   const CommandSpec command = command_spec_in(job.spec);
   JobInputs inputs{{.inputs = command.inputs,
                     .item_inputs = command.item_inputs,
-                    .parent_outputs = command.parent_outputs},
+                    .parent_outputs = command.parent_outputs,
+                    .trees = command.trees},
                    job.count,
                    or_blank(job.plan).keep_inputs};
   const std::vector<std::uint64_t> blobs = inputs.all_blobs();
   for (const std::uint64_t blob : blobs) {
     readers_.try_emplace(blob);
   }
-  if (!blobs.empty()) {
+  if (command.has_inputs()) {
     inputs_[job.job] = std::move(inputs);
   }
 }
@@ -86,6 +101,9 @@ void JobBlobs::end_job(JobId job, bool failed) {
   const bool stay = failed && inputs->second.outlast_failure;
   for (const std::uint64_t blob : inputs->second.all_blobs()) {
     stay ? readers_[blob].clear() : discard(blob);
+  }
+  for (const SharedTree& tree : inputs->second.blobs.trees) {
+    tree_readers_.end_job(tree.hash, job);
   }
   if (!stay) {
     inputs_.erase(inputs);
@@ -141,6 +159,9 @@ void JobBlobs::follow_checkpoint(const TaskChanged& task) {
 
 bool JobBlobs::may_fetch(Party party, BlobId blob) const {
   const std::scoped_lock lock(mutex_);
+  if (blob.is_content()) {
+    return tree_readers_.may_fetch(party, blob.number);
+  }
   const auto readers = readers_.find(blob.number);
   return readers != readers_.end() && readers->second.contains(party);
 }

@@ -7,6 +7,7 @@
 
 #include "nodes/hosting/node_environment.hpp"
 #include "nodes/jobs/command_spec.hpp"
+#include "nodes/jobs/tree_readers.hpp"
 #include "nodes/staging/blob_transfer.hpp"
 #include "nodes/system/task_pool.hpp"
 
@@ -20,6 +21,9 @@ class JobBlobs {
   explicit JobBlobs(NodeEnvironment& environment);
 
   const BlobStore& store() const { return store_; }
+  ContentStore& content() { return content_; }
+  /// Those of the jobs whose inputs are kept.
+  std::set<ContentHash> trees_in_use() const;
   BlobTransfer& blob_transfer() { return *blob_transfer_; }
 
   void observe(const Fact& fact);
@@ -40,7 +44,7 @@ class JobBlobs {
 
  private:
   struct JobInputs {
-    /// Only its numbers of blobs are set.
+    /// Only its numbers of blobs and its trees are set.
     CommandSpec blobs;
     std::uint32_t items = 0;
     bool outlast_failure = false;
@@ -55,7 +59,9 @@ class JobBlobs {
   void discard(std::uint64_t blob);
 
   BlobStore store_;
+  ContentStore content_{store_};
   mutable std::mutex mutex_;
+  mutable TreeReaders tree_readers_{content_};
   std::map<std::uint64_t, std::set<Party>> readers_;
   std::map<JobId, JobInputs> inputs_;
   std::map<TaskId, std::uint64_t> checkpoints_;

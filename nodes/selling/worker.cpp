@@ -37,6 +37,7 @@ Worker::Worker(const NodeEnvironment& environment, JobBlobs& job_blobs,
       tell_(std::move(tell)),
       pool_(kPackingThreads),
       cache_(environment, job_blobs, pool_, environment.settings.rules.lease),
+      tree_cache_(environment, job_blobs),
       listing_builder_(
           environment,
           {.started = [this](const ContractId& contract) { on_start(contract); },
@@ -83,7 +84,9 @@ TaskState Worker::start(const Work& work) {
     const BlobId checkpoint{buyer, former != 0 && !command_spec.checkpoint.empty()
                                        ? checkpoint_blob_of({attempt.task, former})
                                        : 0};
-    return stage_in(job_for(work, std::move(command_spec)), std::move(inputs), checkpoint);
+    command_spec.check_trees();
+    const std::vector<SharedTree> trees = std::move(command_spec.trees);
+    return stage_in(job_for(work, std::move(command_spec)), std::move(inputs), checkpoint, trees);
   } catch (const std::exception& error) {
     conclude(never_started(work.contract, error.what()));
     return TaskState::kActive;
@@ -130,7 +133,8 @@ std::filesystem::path Worker::results_of(const ContractId& contract) const {
 }
 
 /// A checkpoint whose number is 0 is not needed.
-TaskState Worker::stage_in(Job job, std::vector<BlobId> blobs, BlobId checkpoint) {
+TaskState Worker::stage_in(Job job, std::vector<BlobId> blobs, BlobId checkpoint,
+                           const std::vector<SharedTree>& trees) {
   const ContractId contract = job.contract;
   for (const BlobId blob : blobs) {
     job.inputs.push_back(cache_.folder_of(blob));
@@ -138,6 +142,12 @@ TaskState Worker::stage_in(Job job, std::vector<BlobId> blobs, BlobId checkpoint
   if (checkpoint.number != 0) {
     job.resumes_from = cache_.folder_of(checkpoint);
     blobs.push_back(checkpoint);
+  }
+  for (const SharedTree& tree : trees) {
+    job.sandbox.mounts.push_back({.place = tree.place});
+    if (!tree.link.empty()) {
+      job.links.push_back({tree.link, tree.place});
+    }
   }
   std::unique_lock lock(mutex_);
   ActiveWork& entry = active_.at(contract);
@@ -147,6 +157,11 @@ TaskState Worker::stage_in(Job job, std::vector<BlobId> blobs, BlobId checkpoint
     entry.borrowed.push_back(blob);
     entry.awaited +=
         cache_.borrow(blob, std::bind_front(&Worker::on_inputs, this, contract)) ? 0 : 1;
+  }
+  for (const SharedTree& tree : trees) {
+    const TreeKey& key = entry.trees.emplace_back(contract.buyer, tree.hash);
+    const auto listener = std::bind_front(&Worker::on_inputs, this, contract);
+    entry.awaited += tree_cache_.borrow(key, contract.attempt.task.job, listener) ? 0 : 1;
   }
   const bool fetches = entry.awaited > 0;
   const bool queues = listing_builder_.executor().has_queue();
@@ -176,6 +191,9 @@ void Worker::launch(const ContractId& contract) try {
   // Under the lock, so that a stop finds the job either here or with the executor.
   const std::scoped_lock lock(mutex_);
   if (const auto open = active_.find(contract); open != active_.end() && open->second.unstarted) {
+    for (std::size_t place = 0; const TreeKey& key : open->second.trees) {
+      open->second.unstarted->sandbox.mounts[place++].source = tree_cache_.root_of(key);
+    }
     listing_builder_.executor().start(*std::exchange(open->second.unstarted, std::nullopt));
   }
 } catch (const std::exception& error) {
@@ -272,6 +290,9 @@ void Worker::conclude(const JobEnd& end) {
   for (const BlobId blob : entry.borrowed) {
     cache_.give_back(blob);
   }
+  for (const TreeKey& key : entry.trees) {
+    tree_cache_.give_back(key);
+  }
   Execution execution = execution_of(end, entry.limit_cause, now);
   if (execution.is_final() && end.ran > Duration{} && !entry.unwanted) {
     task_output.used = end.used;
@@ -306,6 +327,7 @@ void Worker::give_input(Party buyer, const InputPiece& piece) {
 }
 
 void Worker::close() {
+  tree_cache_.close();
   pool_.close();
   listing_builder_.close();
 }

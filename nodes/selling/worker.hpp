@@ -5,6 +5,7 @@
 #include "nodes/selling/input_cache.hpp"
 #include "nodes/selling/listing_builder.hpp"
 #include "nodes/selling/live_output.hpp"
+#include "nodes/selling/tree_cache.hpp"
 
 namespace gridmarket::nodes {
 
@@ -36,8 +37,10 @@ class Worker {
  private:
   struct ActiveWork {
     Cause limit_cause = Cause::kTimeLimit;
-    /// Its inputs and its checkpoint, and how many of those have yet to come.
+    /// Its inputs and its checkpoint, a tree for each of its mounts, and how many of all those have
+    /// yet to come.
     std::vector<BlobId> borrowed;
+    std::vector<TreeKey> trees;
     int awaited = 0;
     /// The job, for as long as it waits for its inputs.
     std::optional<Job> unstarted;
@@ -50,7 +53,8 @@ class Worker {
   };
 
   Job job_for(const Work& work, CommandSpec command_spec);
-  TaskState stage_in(Job job, std::vector<BlobId> blobs, BlobId checkpoint);
+  TaskState stage_in(Job job, std::vector<BlobId> blobs, BlobId checkpoint,
+                     const std::vector<SharedTree>& trees);
   void on_inputs(const ContractId& contract, const TransferStatus& status);
   void launch(const ContractId& contract);
   void on_queued(const ContractId& contract, const std::string& reason);
@@ -67,6 +71,7 @@ class Worker {
   TellRole tell_;
   TaskPool pool_;
   InputCache cache_;
+  TreeCache tree_cache_;
   mutable std::mutex mutex_;
   std::map<ContractId, ActiveWork> active_;
   std::shared_ptr<const Listing> listing_;

@@ -96,6 +96,9 @@ void BlobStore::remove(BlobId blob) const {
 }
 
 std::filesystem::path BlobStore::file(BlobId blob) const {
+  if (blob.owner == self_ && blob.is_content()) {
+    return content_folder() / fmt::format("{:016x}", blob.number);
+  }
   return folder_ / fmt::format("{}-{:016x}.tar", to_string(blob.owner), blob.number);
 }
 

@@ -16,6 +16,11 @@ struct BlobId {
   /// Never 0.
   std::uint64_t number = 0;
 
+  /// Whether it is no archive, but the bytes of one shared file: see `content_blob_of`.
+  bool is_content() const { return (number & kContentMask) == kContentMark; }
+  static constexpr std::uint64_t kContentMark = std::uint64_t{1} << 63;
+  static constexpr std::uint64_t kContentMask = kContentMark | 3U;
+
   auto operator<=>(const BlobId&) const = default;
   GRIDMARKET_FIELDS(owner, number)
 };
@@ -44,6 +49,8 @@ class BlobStore {
 
   Party self() const { return self_; }
   const std::filesystem::path& folder() const { return folder_; }
+  /// Holds our own blobs of content, which `list` leaves out. It is made when first needed.
+  std::filesystem::path content_folder() const { return folder_ / "content"; }
   std::filesystem::path file(BlobId blob) const;
 
  private:

@@ -35,7 +35,8 @@ bool Transfer::take(const ChunkHeader& header, std::string_view bytes) {
   received_ += std::ssize(bytes);
   requested_ = header.probe ? received_ : std::max(requested_, received_);
   if (complete()) {
-    file_->publish();
+    // Content is checked against its hash before use, so a power cut can do it no harm.
+    blob_.is_content() ? file_->publish_unsynced() : file_->publish();
   } else if (received_ % kWriteBackBytes == 0) {
     // Only a hint: the disk works while the rest arrives, and the final sync has little to do.
     sync_file_range(file_->descriptor(), received_ - kWriteBackBytes, kWriteBackBytes,

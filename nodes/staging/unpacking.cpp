@@ -19,9 +19,6 @@
 namespace gridmarket::nodes {
 namespace {
 
-/// With more entries than this, one sync of the file system is quicker than one of each entry.
-constexpr std::int64_t kMostSingleSyncs = 100;
-
 /// Files are unpacked in a hidden folder on the file system where they will stay. Its name is the
 /// same after a crash, and cannot be guessed without seeing the archive.
 std::string hidden_name(const std::filesystem::path& archive, std::string_view stage) {

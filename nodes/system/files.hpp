@@ -22,7 +22,10 @@ void write_whole(int file, std::string_view bytes);
 /// Makes a file's bytes, or a folder's list of names, survive a power cut.
 void sync_path(const std::filesystem::path& path);
 
-/// The same for every file on the file system that holds `path`.
+/// With more files than this, one sync of the file system is quicker than one of each.
+inline constexpr std::int64_t kMostSingleSyncs = 100;
+
+/// Syncs every file on the file system that holds `path`.
 void sync_file_system(const std::filesystem::path& path);
 
 inline std::int64_t in_nanoseconds(const timespec& time) {

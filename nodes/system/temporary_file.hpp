@@ -22,6 +22,8 @@ class TemporaryFile {
   void publish();
   /// The file appears whole, but survives a power cut only once its file system has been synced.
   void publish_unsynced();
+  /// Gives it another name to appear under. It must be on the same file system.
+  void retarget(std::filesystem::path target) { target_ = std::move(target); }
 
  private:
   std::filesystem::path target_;

@@ -57,6 +57,12 @@ bool is_installed(const std::string& program) {
   });
 }
 
+bool is_in_environment(const path& file, const nodes::SubmitRequest& request) {
+  return std::ranges::any_of(request.with, [&](const path& prefix) {
+    return nodes::is_within(absolute(file).lexically_normal(), prefix);
+  });
+}
+
 /// The advice for one word of a command.
 std::optional<std::string> hint_at(const path& word, const nodes::SubmitRequest& request) {
   const path name = word.lexically_normal();
@@ -65,6 +71,7 @@ std::optional<std::string> hint_at(const path& word, const nodes::SubmitRequest&
   const bool is_own = name.is_relative() || holds_it(std::filesystem::current_path()) ||
                       (home != nullptr && path(home).has_relative_path() && holds_it(home));
   if (!is_file(word) || !is_own || source_of(name, request.inputs) ||
+      source_of(name, request.shared) || is_in_environment(word, request) ||
       std::ranges::any_of(request.command_spec.outputs, holds_it)) {
     return std::nullopt;
   }
@@ -97,13 +104,20 @@ JobInputs::JobInputs(const JobOptions& options, nodes::SubmitRequest& request)
   if (!per_item.empty() || input_per_item) {
     add_item_inputs(per_item, input_per_item, request);
   }
+  add_trees(options, request);
   std::string& program = request.command_spec.command.front();
-  const bool has_own_path = std::ranges::any_of(
-      options.environment, [](const std::string& each) { return each.starts_with("PATH="); });
+  const bool has_own_path = options.image || !options.with.empty() ||
+                            std::ranges::any_of(options.environment, [](const std::string& each) {
+                              return each.starts_with("PATH=");
+                            });
   // The program may be a parent's output, which does not exist yet.
   const bool comes_later = !request.inputs_from.empty() && !is_file(program);
-  if (placeholders.appear_in(program) || comes_later) {
+  if (placeholders.appear_in(program) || comes_later ||
+      source_of(path(program).lexically_normal(), request.shared)) {
     return;
+  }
+  if (program.find('/') != std::string::npos && is_in_environment(program, request)) {
+    program = absolute(path(program)).lexically_normal();
   }
   if (program.find('/') != std::string::npos) {
     add_program(program);
@@ -139,20 +153,44 @@ void JobInputs::add_item_inputs(const std::vector<std::string>& inputs,
   }
 }
 
-void JobInputs::add_input(const path& given, Files& files) {
-  existing_input(given, "--input");
+path JobInputs::name_in_job(const path& given, std::string_view option) const {
   if (!keep_paths_) {
-    add(given, last_name_of(given), files);
-    return;
+    return last_name_of(given);
   }
   const path name = given.lexically_normal();
   if (name.is_absolute() || *name.begin() == "..") {
     throw InputError(fmt::format(
-        "--input '{}': with --keep-paths, give a relative path that stays inside this folder",
+        "{} '{}': with --keep-paths, give a relative path that stays inside this folder", option,
         given.string()));
   }
+  return name.has_filename() ? name : name.parent_path();
+}
+
+void JobInputs::add_trees(const JobOptions& options, nodes::SubmitRequest& request) const {
+  for (const std::string& shared : options.shared) {
+    const path given = existing_input(shared, "--shared");
+    const path name = name_in_job(given, "--shared");
+    std::error_code nameless;
+    const path source = canonical(given, nameless);
+    if (nameless || name == ".") {
+      throw InputError(fmt::format("--shared '{}': name a file or a folder", shared));
+    }
+    request.shared.push_back({source, name});
+  }
+  for (const std::string& prefix : options.with) {
+    // Its programs know it by this path, so links on the way are not resolved.
+    request.with.push_back(
+        (absolute(existing_input(prefix, "--with")) / "").lexically_normal().parent_path());
+  }
+  if (options.image) {
+    request.image = canonical(existing_input(*options.image, "--image"));
+  }
+}
+
+void JobInputs::add_input(const path& given, Files& files) {
+  const path name = name_in_job(existing_input(given, "--input"), "--input");
   if (name != ".") {
-    add(given, name.has_filename() ? name : name.parent_path(), files);
+    add(given, name, files);
     return;
   }
   for (const auto& entry : std::filesystem::directory_iterator(name)) {

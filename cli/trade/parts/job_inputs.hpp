@@ -20,6 +20,9 @@ class JobInputs {
   void add_item_inputs(const std::vector<std::string>& inputs,
                        const std::optional<std::string>& standard_input,
                        nodes::SubmitRequest& request);
+  std::filesystem::path name_in_job(const std::filesystem::path& given,
+                                    std::string_view option) const;
+  void add_trees(const JobOptions& options, nodes::SubmitRequest& request) const;
   void add_input(const std::filesystem::path& given, Files& files);
   void add_standard_input(const std::string& given, Files& files);
   void add(const std::filesystem::path& given, const std::filesystem::path& name, Files& files);

@@ -51,6 +51,9 @@ struct JobOptions {
   std::optional<std::string> standard_input;
   std::optional<std::string> name;
   std::optional<std::string> output_folder;
+  std::optional<std::string> image;
+  std::vector<std::string> shared;
+  std::vector<std::string> with;
   bool keep_paths = false;
   std::vector<std::string> after;
   std::vector<std::string> inputs_from;

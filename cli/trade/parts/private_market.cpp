@@ -11,6 +11,7 @@ PrivateMarket::PrivateMarket(const std::filesystem::path& settings_folder) {
   settings.name = owners.name;
   settings.attributes = owners.attributes;
   settings.limits = owners.limits;
+  settings.cache_limit = owners.cache_limit;
   settings.sandbox = owners.sandbox;
   settings.readable = owners.readable;
   settings.hidden = {weakly_canonical(absolute(settings_folder))};

@@ -7,6 +7,7 @@
 
 #include "nodes/execution/child_process.hpp"
 #include "nodes/execution/local/syscall_filter.hpp"
+#include "nodes/execution/mount_places.hpp"
 
 namespace gridmarket::nodes {
 namespace {
@@ -29,6 +30,11 @@ constexpr std::array kSystemPaths{
     "/var/{cache/fontconfig,lib/texmf,lib/ghostscript,lib/sgml-base,lib/aspell}"};
 /// Drivers' libraries find their devices through these.
 constexpr const char* kDevicePaths = "/sys/{bus,class,dev,devices,module}";
+
+constexpr std::size_t kMostImageMounts = 1000;
+constexpr std::array kNeverFromImage{
+    "/job",       "/tmp",        "/proc",      "/dev",       "/sys",
+    kMountFolder, "/etc/passwd", "/etc/group", "/etc/hosts", "/etc/resolv.conf"};
 
 std::vector<path> paths_matching(const char* pattern) {
   const auto is_fatal = [](const char* /*folder*/, int error) {
@@ -138,6 +144,31 @@ class SandboxCommandPlan {
     }
   }
 
+  /// Mounts each entry of an image, so that the sandbox's own mounts never lie on a path that the
+  /// image chose. Its links are made anew, and so lead nowhere but within the sandbox.
+  void show_image(const path& folder, const path& place = "/") {
+    std::size_t count = 0;
+    for (const auto& entry : std::filesystem::directory_iterator(folder)) {
+      const path inside = place / entry.path().filename();
+      const bool is_folder = is_directory(entry.symlink_status());
+      if (++count > kMostImageMounts) {
+        throw std::runtime_error(
+            fmt::format("the image has over {} entries in {}", kMostImageMounts, place.string()));
+      }
+      if (std::ranges::count(kNeverFromImage, inside) > 0 || (inside == "/etc" && !is_folder)) {
+        continue;
+      }
+      if (inside == "/etc") {
+        add({"--dir", inside});
+        show_image(entry, inside);
+      } else if (entry.is_symlink()) {
+        add({"--symlink", read_symlink(entry), inside});
+      } else {
+        add({"--ro-bind", entry.path(), inside});
+      }
+    }
+  }
+
   /// bubblewrap would make missing parents itself, but may give them a mode that only root can
   /// enter.
   void make_parents(const path& place) {
@@ -174,11 +205,29 @@ SandboxCommand make_sandbox_command(const SandboxSettings& settings, const path&
   if (has_posix_queues()) {
     plan.add({"--mqueue", "/dev/mqueue"});
   }
-  for (const char* pattern : kSystemPaths) {
-    plan.show_system(pattern);
+  const auto image = std::ranges::find(spec.mounts, "/", &Mount::place);
+  if (image != spec.mounts.end()) {
+    plan.show_image(image->source);
+    plan.add({"--dir", "/etc"});
+  } else {
+    for (const char* pattern : kSystemPaths) {
+      plan.show_system(pattern);
+    }
+    for (const path& readable : settings.readable) {
+      // The job's own files hide the seller's, and nothing is mounted through either.
+      const path place = absolute(readable).lexically_normal();
+      if (std::ranges::none_of(spec.mounts, [&](const Mount& mount) {
+            return lies_within(place, mount.place) || lies_within(mount.place, place);
+          })) {
+        plan.show(place);
+      }
+    }
   }
-  for (const path& readable : settings.readable) {
-    plan.show(absolute(readable).lexically_normal());
+  for (const Mount& mount : spec.mounts) {
+    if (mount.place != "/") {
+      plan.make_parents(mount.place);
+      plan.add({"--ro-bind", mount.source, mount.place});
+    }
   }
   if (!spec.devices.empty()) {
     plan.show_system(kDevicePaths);

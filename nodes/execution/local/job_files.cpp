@@ -48,16 +48,17 @@ void copy_input(const path& from, const path& to, uid_t user) {
   or_throw(lchown(to.c_str(), user, -1), "giving the job its inputs");
 }
 
-/// Stops at an input that is no real folder.
-void make_job_folder(path place, const path& name, uid_t user) {
+/// Returns false if it stopped at an input that is no real folder.
+bool make_job_folder(path place, const path& name, uid_t user) {
   for (const path& part : name.lexically_normal()) {
     if (const auto there = symlink_status(place /= part); !exists(there)) {
       create_directory(place);
       or_throw(lchown(place.c_str(), user, -1), "giving the job a folder");
     } else if (!is_directory(there)) {
-      return;
+      return false;
     }
   }
+  return true;
 }
 
 /// What is at `place`, with modes that let this process read it and carry no privilege.
@@ -84,7 +85,8 @@ class OutputCollection {
       : root_(sandbox.jobs_outside() / folder_name),
         inside_(path(sandbox.jobs_inside()) / folder_name),
         room_(job.limits.disk),
-        noun_(noun) {}
+        noun_(noun),
+        job_links_(job.links) {}
 
   /// Lists the output and all that is under it. `name` is its path in the result.
   void add(const path& name, const path& given, int depth = 0) {
@@ -200,7 +202,8 @@ class OutputCollection {
         for (const auto& entry : std::filesystem::directory_iterator(*folder)) {
           const path name = entry.path().filename();
           // One more than may be collected is enough for `add` to refuse them.
-          if (names.size() <= kMostOutputs && name_matches(part, name)) {
+          if (names.size() <= kMostOutputs && name_matches(part, name) &&
+              std::ranges::count(job_links_, (above / name).native(), &JobLink::name) == 0) {
             names.push_back(above / name);
           }
         }
@@ -249,6 +252,8 @@ class OutputCollection {
   path inside_;
   Bytes room_;
   std::string_view noun_;
+  /// No pattern matches these.
+  const std::vector<JobLink>& job_links_;
   /// By name in the result, so a folder comes before what it holds.
   std::map<path, path> sources_;
   /// The links that are kept, by name, with their targets.
@@ -308,6 +313,13 @@ void stage_inputs(const Job& job, const Sandbox& sandbox) {
   permissions(copy, perms::owner_all);
   for (const std::string& folder : job.folders) {
     make_job_folder(copy, folder, sandbox.user());
+  }
+  for (const JobLink& link : job.links) {
+    const path name = plain_output_name(link.name);
+    if (!make_job_folder(copy, name.parent_path(), sandbox.user()) ||
+        symlink(link.target.c_str(), (copy / name).c_str()) != 0) {
+      throw std::runtime_error(fmt::format("an input is in the way of the shared '{}'", link.name));
+    }
   }
   if (!job.resumes_from.empty()) {
     copy_checkpoint(job, copy, sandbox.user());

@@ -16,7 +16,7 @@ namespace {
 /// The variables that a job has unless it sets them. The last three tell it its limits: BLAS
 /// libraries follow OpenMP's variable, and Java would size its heap by the whole machine.
 std::array<std::string, 6> default_environment(const Limits& limits, const std::string& home) {
-  return {"PATH=/usr/local/bin:/usr/bin:/bin",
+  return {fmt::format("PATH={}", kDefaultPath),
           "HOME=" + home,
           "LANG=C.UTF-8",
           fmt::format("GRIDMARKET_MEMORY={}", limits.memory.count),
@@ -74,7 +74,8 @@ class JobRun {
 
  private:
   bool has_inputs() const {
-    return !job_.inputs.empty() || !job_.resumes_from.empty() || !job_.folders.empty();
+    return !job_.inputs.empty() || !job_.resumes_from.empty() || !job_.folders.empty() ||
+           !job_.links.empty();
   }
 
   std::string start_request(const Sandbox& sandbox, const cpu_set_t& processors) const {

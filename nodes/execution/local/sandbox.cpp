@@ -79,6 +79,9 @@ Sandbox::Sandbox(const SandboxSettings& settings, const path& cgroups, const San
     : user_(choose_job_user()),
       folder_(parent_of_sandboxes(settings), "sandbox-"),
       jobs_inside_(settings.enabled ? path("/job") : jobs_outside()) {
+  if (!settings.enabled && !spec.mounts.empty()) {
+    throw std::runtime_error("--shared, --with and --image need the sandbox, which is off there");
+  }
   or_throw(chmod(folder().c_str(), S_IRWXU | S_IXOTH), "opening the sandbox's folder");
   for (const path& writable : {jobs_outside(), folder() / "tmp", folder() / "shm"}) {
     or_throw(mkdir(writable.c_str(), S_IRWXU), "making the sandbox's folders");
