@@ -81,10 +81,11 @@ struct TaskSpec {
   Features features{};
   /// In an offer, the number of the attempt whose checkpoint the task starts from, or 0.
   std::uint32_t resumes_from = 0;
+  int gpus = 0;
 
   GRIDMARKET_RECORD(tag(1, requirement), tag(2, sellers), tag(3, reservation), tag(4, memory),
                     tag(5, input), tag(6, output), tag(7, payload), tag(8, line), tag(9, features),
-                    tag(10, resumes_from))
+                    tag(10, resumes_from), tag(11, gpus))
 };
 
 inline const TaskSpec kBlankTaskSpec;
@@ -95,7 +96,7 @@ inline const TaskSpec& or_blank(const std::shared_ptr<const TaskSpec>& spec) {
 }
 
 inline Resources resources_wanted(const Demand& demand, const TaskSpec& spec) {
-  return {demand.cores, spec.memory.count};
+  return {demand.cores, spec.memory.count, spec.gpus};
 }
 
 /// How a buyer wants a job handled. It never leaves the buyer's party.

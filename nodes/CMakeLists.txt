@@ -1,11 +1,13 @@
 find_package(OpenSSL 3 REQUIRED)
+find_package(pugixml REQUIRED)
 find_package(spdlog REQUIRED)
 find_package(SQLiteCpp REQUIRED)
 
 gridmarket_layer(nodes)
 target_link_libraries(gridmarket_nodes
   PUBLIC gridmarket::actors gridmarket::formats
-  PRIVATE LibArchive::LibArchive OpenSSL::SSL spdlog::spdlog_header_only SQLiteCpp Threads::Threads)
+  PRIVATE LibArchive::LibArchive OpenSSL::SSL pugixml::pugixml spdlog::spdlog_header_only SQLiteCpp
+    Threads::Threads)
 
 # Only the core, which formats metrics: each shared library slows the start of every command.
 pkg_check_modules(prometheus REQUIRED IMPORTED_TARGET GLOBAL prometheus-cpp-core)

@@ -10,7 +10,7 @@ struct Finding {
   /// A warning is of something that the owner may have meant.
   enum class Grade : std::uint8_t { kOk, kWarning, kFailed };
 
-  /// "sandbox", "address", "peers", "images" or the name of a back end.
+  /// "sandbox", "address", "peers", "images", "gpus" or the name of a back end.
   std::string check;
   Grade grade = Grade::kOk;
   std::string text;

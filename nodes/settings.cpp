@@ -62,6 +62,12 @@ void read_terms(formats::Table& table, NodeSettings& settings) {
 void read_execution(formats::Table& table, NodeSettings& settings) {
   settings.backend = read_backend(table);
   table.find("sandbox", settings.sandbox);
+  if (table.find("gpus", settings.gpus, kCoresForSale) && settings.gpus > 0 && !settings.sandbox) {
+    throw table.error("gpus", "need the sandbox, which is what gives each to one job alone");
+  }
+  if (table.find("gpu_devices", settings.gpu_devices) && !settings.gpu_devices.starts_with('/')) {
+    throw table.error("gpu_devices", "must be a folder's full path");
+  }
   std::vector<std::string> readable;
   table.find("readable", readable);
   for (const std::filesystem::path folder : readable) {

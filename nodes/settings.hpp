@@ -31,6 +31,9 @@ struct NodeSettings {
   std::optional<int> cores;
   /// The default is the machine's memory, in proportion to the cores for sale.
   std::optional<Bytes> memory;
+  /// How many GPUs are for sale, and the folder with their device files.
+  int gpus = 0;
+  std::string gpu_devices = "/dev";
   Price price = Price::from_credits(1);
   std::optional<Price> max_price;
   /// The limits on each job, except for cores and memory, which the job buys.

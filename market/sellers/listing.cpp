@@ -50,7 +50,7 @@ std::string_view Listing::obstacle(Party buyer, const Demand& demand, const Task
   }
   const Resources own = resources();
   for (std::size_t kind = 0; kind < own.size(); ++kind) {
-    if (own[kind] > 0 && wanted[kind] > own[kind]) {
+    if (wanted[kind] > own[kind] && (kind != kMemoryResource || own[kind] > 0)) {
       return kResourceShortages[kind];
     }
   }

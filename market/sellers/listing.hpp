@@ -58,6 +58,8 @@ struct Listing {
   bool discounts = false;
   /// It takes no more work, except under the bookings that it has granted.
   bool draining = false;
+  /// For sale with the cores.
+  int gpus = 0;
   UnknownFields unknown_fields;
 
   /// Lists it, with its `units`, its `price`, this `node` and this `site` among its attributes.
@@ -70,7 +72,7 @@ struct Listing {
   }
   bool auctioned_by(Party meta_broker) const;
 
-  Resources resources() const { return {cores, memory.count}; }
+  Resources resources() const { return {cores, memory.count, gpus}; }
   /// The cores that a task takes here. Every resource goes with cores in proportion, so a task
   /// takes the largest share that it wants of any.
   int cores_for(const Resources& wanted) const;
@@ -94,7 +96,7 @@ struct Listing {
                     tag(14, time_limit), tag(15, base_price), tag(16, max_price), tag(17, latency),
                     tag(18, bandwidth), tag(19, attributes), tag(20, instruments), tag(21, buyers),
                     tag(22, kin), tag(23, signature), tag(24, features), tag(25, discounts),
-                    tag(26, draining))
+                    tag(26, draining), tag(27, gpus))
 };
 
 // Every quote needs these.

@@ -71,6 +71,7 @@ struct SubmitRequest {
     visit("count", submission.count);
     visit("lines", submission.lines);
     visit("cores", submission.demand.cores);
+    visit("gpus", spec.gpus);
     visit("memory", spec.memory);
     visit("time", submission.demand.estimate);
     visit("deadline", time_to_deadline);

@@ -4,6 +4,7 @@
 
 #include "nodes/doctor/reach.hpp"
 #include "nodes/execution/local_executor.hpp"
+#include "nodes/selling/gpus_for_sale.hpp"
 #include "nodes/sharing/image.hpp"
 
 namespace gridmarket::nodes {
@@ -32,6 +33,7 @@ std::vector<Finding> diagnose(const std::filesystem::path& folder) {
   std::vector<Finding> findings = examine_reach(folder, settings);
   findings.insert(findings.begin(), examine_sandbox(settings));
   findings.push_back(examine_image_tools());
+  findings.push_back(examine_gpus(settings));
   for (const std::string_view name : backend_names() | std::views::drop(1)) {
     if (name != settings.backend.name) {
       findings.push_back({std::string(name), Finding::Grade::kOk, "not used"});

@@ -8,6 +8,8 @@
 #include <sys/wait.h>
 
 #include <array>
+#include <boost/algorithm/string/replace.hpp>
+#include <boost/algorithm/string/trim.hpp>
 #include <csignal>
 #include <memory>
 
@@ -16,6 +18,7 @@
 namespace gridmarket::nodes {
 namespace {
 
+constexpr std::size_t kLongestQuotedOutput = 400;
 constexpr off_t kLargestMemoryFileRead = 16 << 20;
 /// How often a child is checked where the kernel gives no descriptor to wait on.
 constexpr Duration kExitPollPeriod = 2ms;
@@ -83,6 +86,11 @@ std::string read_memory_file(const Descriptor& file) {
   std::string content(or_throw(size, "measuring a file in memory"), '\0');
   content.resize(read_at(file.get(), 0, content));
   return content;
+}
+
+std::string last_lines(const std::string& printed) {
+  const std::size_t dropped = printed.size() - std::min(printed.size(), kLongestQuotedOutput);
+  return boost::replace_all_copy(boost::trim_copy(printed.substr(dropped)), "\n", "; ");
 }
 
 std::pair<Descriptor, Descriptor> socket_pair() {

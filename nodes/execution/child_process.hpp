@@ -14,6 +14,9 @@ Descriptor memory_file(std::string_view content = {});
 /// Up to its first 16 MiB.
 std::string read_memory_file(const Descriptor& file);
 
+/// The last lines of what a command printed, joined into one.
+std::string last_lines(const std::string& printed);
+
 /// Two connected sockets.
 std::pair<Descriptor, Descriptor> socket_pair();
 

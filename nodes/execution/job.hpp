@@ -67,13 +67,15 @@ struct Job {
   std::vector<std::string> folders;
   /// Links to make there, to its mounts.
   std::vector<JobLink> links;
+  /// How many it needs. The executor chooses them.
+  int gpus = 0;
 
   /// How long it may go on past its time limit to save its checkpoint.
   Duration time_to_save() const { return checkpoint.empty() ? Duration{} : limits.grace; }
 
   GRIDMARKET_FIELDS(contract, command, environment, limits, inputs, outputs, results, sandbox, live,
                     input, open_ended, checkpoint, resumes_from, low_priority, folders, links,
-                    sandbox.mounts)
+                    sandbox.mounts, gpus)
 };
 
 enum class Stream : std::uint8_t { out, err };

@@ -11,10 +11,10 @@
 namespace gridmarket::nodes {
 
 bool is_system_place(const std::filesystem::path& place) {
-  constexpr std::array kTaken{"/bin",  "/dev",  "/etc", "/job", "/lib",     "/lib32",    "/lib64",
-                              "/proc", "/sbin", "/sys", "/usr", "/var/lib", "/var/cache"};
-  return place == "/tmp" || place == kMountFolder ||
-         std::ranges::any_of(kTaken, [&](const char* taken) {
+  constexpr std::array kTaken{"/bin",   "/dev",     "/etc",       "/job",       "/lib",
+                              "/lib32", "/lib64",   "/proc",      "/sbin",      "/sys",
+                              "/usr",   "/var/lib", "/var/cache", kDriverFolder};
+  return place == "/tmp" || std::ranges::any_of(kTaken, [&](const char* taken) {
            return is_within(place, taken) || is_within(taken, place);
          });
 }

@@ -9,6 +9,8 @@ namespace gridmarket::nodes {
 
 /// Holds the mounts that have no path of their own.
 inline constexpr const char* kMountFolder = "/.gridmarket";
+/// Holds the libraries of the seller's GPU driver.
+inline constexpr const char* kDriverFolder = "/.gridmarket/nvidia";
 inline constexpr std::size_t kMostMounts = 32;
 
 /// Whether the sandbox has its own things there, or this machine's.

@@ -17,8 +17,11 @@ struct SandboxSettings {
   std::vector<std::filesystem::path> hidden;
   /// Without the sandbox a job keeps its limits, but can do whatever the node's user can.
   bool enabled = true;
+  /// The numbers of the GPUs that jobs may be given, and the folder with their device files.
+  std::vector<int> gpus;
+  std::filesystem::path gpu_devices;
 
-  GRIDMARKET_FIELDS(scratch, readable, hidden, enabled)
+  GRIDMARKET_FIELDS(scratch, readable, hidden, enabled, gpus, gpu_devices)
 };
 
 }  // namespace gridmarket::nodes

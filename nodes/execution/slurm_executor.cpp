@@ -278,9 +278,8 @@ class SlurmExecutor final : public Executor {
     Lock lock(mutex_);
     Allocation& allocation = table_.allocations.at(id);
     std::optional<SlurmStep> step;
-    if (const auto failure = unlocked(lock, [&] {
-          step.emplace(cluster_, id, allocation.purpose.cores, sandbox_, worker.stop);
-        })) {
+    if (const auto failure = unlocked(
+            lock, [&] { step.emplace(cluster_, id, allocation.purpose, sandbox_, worker.stop); })) {
       table_.on_failed(allocation, *failure, this_instant());
     } else {
       table_.on_step_ready(allocation, this_instant());

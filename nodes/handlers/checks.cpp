@@ -124,6 +124,8 @@ void check_fields(const SubmitRequest& request) {
               fmt::format("at most {} jobs", kMostParents));
   check_field("cores", demand.cores >= 1 && demand.cores <= kMostCoresOfAJob,
               fmt::format("from 1 to {}", kMostCoresOfAJob));
+  check_field("gpus", request.spec.gpus >= 0 && request.spec.gpus <= kMostCoresOfAJob,
+              fmt::format("from 0 to {}", kMostCoresOfAJob));
   check_field("memory",
               request.spec.memory >= Bytes{} && request.spec.memory.count <= kLargestAmount,
               "a size in bytes");

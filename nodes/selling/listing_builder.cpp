@@ -5,6 +5,7 @@
 #include "nodes/execution/local_executor.hpp"
 #include "nodes/jobs/command_spec.hpp"
 #include "nodes/log.hpp"
+#include "nodes/selling/gpus_for_sale.hpp"
 
 namespace gridmarket::nodes {
 namespace {
@@ -13,7 +14,7 @@ constexpr Duration kListedLatency = 25ms;
 constexpr double kHighestPriceFactor = 3;
 
 Attributes attributes_of(const Listing& listing, const Machine& machine,
-                         const NodeSettings& settings) {
+                         const std::vector<Gpu>& gpus, const NodeSettings& settings) {
   Attributes attributes;
   attributes.set("name", listing.name);
   attributes.set("processors", static_cast<double>(listing.cores));
@@ -31,6 +32,10 @@ Attributes attributes_of(const Listing& listing, const Machine& machine,
   }
   if (machine.gigahertz > 0) {
     attributes.set("clock", Quantity{machine.gigahertz * 1e9, Dimension::kFrequency});
+  }
+  if (listing.gpus > 0) {
+    attributes.set("gpus", static_cast<double>(listing.gpus));
+    describe_gpus(gpus, attributes);
   }
   for (const Attribute& own : settings.attributes) {
     attributes.set(own.name, own.text);
@@ -51,7 +56,8 @@ SandboxSettings sandbox_settings_for(const std::filesystem::path& folder,
   return {.scratch = folder / "scratch/jobs",
           .readable = settings.readable,
           .hidden = std::move(hidden),
-          .enabled = settings.sandbox};
+          .enabled = settings.sandbox,
+          .gpu_devices = settings.gpu_devices};
 }
 
 ListingBuilder::ListingBuilder(const NodeEnvironment& environment, JobEvents events)
@@ -71,6 +77,12 @@ ListingBuilder::ListingBuilder(const NodeEnvironment& environment, JobEvents eve
     owner_only_ = true;
     sandbox.enabled = false;
   }
+  try {
+    gpus_ = sandbox.enabled ? gpus_for_sale(settings) : gpus_;
+  } catch (const std::runtime_error& error) {
+    log_warning(fmt::format("no GPU is for sale: {}", error.what()));
+  }
+  std::ranges::transform(gpus_, std::back_inserter(sandbox.gpus), &Gpu::number);
   executor_ = settings.backend.open(sandbox, cores, std::move(events));
   // A back end that is down may come back, so the node starts all the same.
   if (const Finding finding =
@@ -118,7 +130,8 @@ Listing ListingBuilder::listing() {
   listing.punctual = capacity.backs_promises && cores == most_cores_;
   listing.outage = capacity.outage;
   listing.features = features_of_this_version();
-  listing.attributes = attributes_of(listing, machine, settings);
+  listing.gpus = settings.backend.runs_here ? static_cast<int>(gpus_.size()) : settings.gpus;
+  listing.attributes = attributes_of(listing, machine, gpus_, settings);
   for (const Instrument& instrument : settings.instruments.listed) {
     listing.add_instrument(instrument);
   }

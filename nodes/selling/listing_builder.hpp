@@ -2,6 +2,7 @@
 #pragma once
 
 #include "nodes/execution/executor.hpp"
+#include "nodes/execution/gpus.hpp"
 #include "nodes/hosting/node_environment.hpp"
 #include "nodes/machine.hpp"
 
@@ -28,6 +29,7 @@ class ListingBuilder {
 
   const NodeEnvironment& environment_;
   Machine machine_;
+  std::vector<Gpu> gpus_;
   bool owner_only_ = false;
   int most_cores_ = 0;
   std::unique_ptr<Executor> executor_;

@@ -122,7 +122,8 @@ Job Worker::job_for(const Work& work, CommandSpec command_spec) {
           // A cluster's scheduler has its own priorities.
           .low_priority =
               environment_.settings.backend.runs_here && !terms->free_to(work.contract.buyer),
-          .folders = std::move(command_spec.folders)};
+          .folders = std::move(command_spec.folders),
+          .gpus = or_blank(work.spec).gpus};
 }
 
 std::filesystem::path Worker::results_of(const ContractId& contract) const {

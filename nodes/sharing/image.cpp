@@ -7,7 +7,6 @@
 #include <nlohmann/json.hpp>
 
 #include "nodes/execution/child_process.hpp"
-#include "nodes/execution/slurm/cluster.hpp"
 #include "nodes/sharing/architecture.hpp"
 #include "nodes/staging/archive_rules.hpp"
 #include "nodes/system/files.hpp"

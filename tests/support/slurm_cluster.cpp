@@ -168,6 +168,9 @@ SlurmCluster::SlurmCluster(const SlurmSite& site) {
       fmt::format(kSlurmConfiguration, fmt::arg("host", host), fmt::arg("folder", folder),
                   fmt::arg("user", own_user_name()), fmt::arg("controller_port", ports[0]),
                   fmt::arg("site", lines + site.configuration)));
+  if (!site.gres.empty()) {
+    folder_.write("gres.conf", site.gres);
+  }
   // No cgroup is used, but the plugin for version 2 would ask systemd for one all the same.
   folder_.write("cgroup.conf", "CgroupPlugin=cgroup/v1\n");
   if (site.accounting) {

@@ -25,6 +25,8 @@ struct SlurmSite {
   std::string job_submit;
   /// Whether slurmdbd runs and its limits are enforced. The node's user has the account "lab".
   bool accounting = false;
+  /// The lines of gres.conf.
+  std::string gres;
 };
 
 /// Its partitions are "main" (the default), "short" (at most 4 minutes a job), "hidden" and

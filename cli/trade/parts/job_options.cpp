@@ -22,6 +22,7 @@ constexpr Bytes kLeastMemoryOfAJob{1'000'000};
 void read_terms_of_job(const JobOptions& options, nodes::SubmitRequest& request) {
   Submission& submission = request.submission;
   parse_option("--cores", options.cores, submission.demand.cores, kCoresOfAJob);
+  parse_option("--gpus", options.gpus, request.spec.gpus, {0, nodes::kMostCoresOfAJob});
   parse_option("--memory", options.memory, request.spec.memory);
   if (request.spec.memory > Bytes{} && request.spec.memory < kLeastMemoryOfAJob) {
     throw InputError(fmt::format("--memory: {} is too little; give a unit, as in 4000M or 4G",
@@ -122,6 +123,7 @@ std::vector<Option> JobOptions::options() {
   return {
       {"COMMAND", "", "The program and its arguments, after --. No shell reads them", &command},
       {"--cores", "N", "Cores for each task, on one machine (1)", &cores},
+      {"--gpus", "N", "GPUs for each task, on one machine (0)", &gpus},
       {"--memory", "SIZE", "Memory for each task (its cores' share)", &memory},
       {"--time", "DURATION", "Stop a task after this long (the seller's limit)", &time},
       {"--deadline", "MOMENT", "When the result is due, such as +30m", &deadline},

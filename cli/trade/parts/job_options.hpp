@@ -38,6 +38,7 @@ struct JobOptions {
   FolderOption folder;
   nodes::SandboxSpec sandbox;
   std::optional<std::string> cores;
+  std::optional<std::string> gpus;
   std::optional<std::string> memory;
   std::optional<std::string> time;
   std::optional<std::string> deadline;

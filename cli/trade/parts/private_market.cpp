@@ -12,6 +12,8 @@ PrivateMarket::PrivateMarket(const std::filesystem::path& settings_folder) {
   settings.attributes = owners.attributes;
   settings.limits = owners.limits;
   settings.cache_limit = owners.cache_limit;
+  settings.gpus = owners.backend.runs_here ? owners.gpus : 0;
+  settings.gpu_devices = owners.gpu_devices;
   settings.sandbox = owners.sandbox;
   settings.readable = owners.readable;
   settings.hidden = {weakly_canonical(absolute(settings_folder))};

@@ -233,6 +233,12 @@ SandboxCommand make_sandbox_command(const SandboxSettings& settings, const path&
     plan.show_system(kDevicePaths);
   }
   for (const path& device : spec.devices) {
+    if (std::ranges::any_of(spec.mounts, [&](const Mount& mount) {
+          return mount.place == "/" ? !lies_within(device, "/dev") && !lies_within(device, "/tmp")
+                                    : lies_within(device, mount.place);
+        })) {
+      throw std::runtime_error("the job's own files are in the way of " + device.string());
+    }
     plan.make_parents(device);
     plan.add({"--dev-bind", device, device});
   }

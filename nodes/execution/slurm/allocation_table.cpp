@@ -36,7 +36,8 @@ std::optional<std::string> misfit(const Need& need, const SlurmPartition& partit
 }  // namespace
 
 bool Allocation::fits(const Need& need, Instant now) const {
-  if (state == State::closed || need.cores != purpose.cores || need.memory > purpose.memory) {
+  if (state == State::closed || need.cores != purpose.cores || need.gpus != purpose.gpus ||
+      need.memory > purpose.memory) {
     return false;
   }
   const bool got_all_there_is = need.open_ended && purpose.open_ended && need.time <= purpose.time;

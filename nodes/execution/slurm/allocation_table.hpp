@@ -98,9 +98,11 @@ class AllocationTable {
     /// Until Slurm is seen to accept one, only one allocation of this size is queued at a time.
     bool is_probing = true;
   };
-  /// Cores, memory, and whether the job is open-ended.
-  using Size = std::tuple<int, Bytes, bool>;
-  static Size size_of(const Need& need) { return {need.cores, need.memory, need.open_ended}; }
+  /// Cores, memory, whether the job is open-ended, and GPUs.
+  using Size = std::tuple<int, Bytes, bool, int>;
+  static Size size_of(const Need& need) {
+    return {need.cores, need.memory, need.open_ended, need.gpus};
+  }
 
   std::optional<AllocationRequest> request_for(WaitingJob& waiting, const SlurmPartition& partition,
                                                Instant now);

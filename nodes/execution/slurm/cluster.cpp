@@ -3,8 +3,6 @@
 #include <fmt/chrono.h>
 #include <fmt/format.h>
 
-#include <boost/algorithm/string/replace.hpp>
-#include <boost/algorithm/string/trim.hpp>
 #include <sstream>
 
 #include "nodes/execution/child_process.hpp"
@@ -21,7 +19,6 @@ while [ $alone -lt 2 ] && sleep 60; do
   if grep -qsxz "gridmarket-[a]llocation-$SLURM_JOB_ID" /proc/[0-9]*/cmdline; then alone=0; fi
 done)";
 
-constexpr std::size_t kLongestQuotedOutput = 400;
 /// A node that stops waits no longer than this for a Slurm that is down.
 constexpr Duration kCancelAllPatience = 3s;
 
@@ -81,7 +78,8 @@ std::optional<Need> Cluster::purpose_of(const QueueEntry& entry) const {
   }
   Need need;
   Duration::rep time = 0;
-  std::istringstream(entry.comment) >> need.cores >> need.memory.count >> time >> need.open_ended;
+  std::istringstream(entry.comment) >> need.cores >> need.memory.count >> time >> need.open_ended >>
+      need.gpus;
   need.time = Duration{time};
   return need.cores > 0 && need.memory.count > 0 ? need : Need{};
 }
@@ -119,14 +117,15 @@ void Cluster::cancel_all(const std::vector<AllocationId>& known) const {
   }
 }
 
-std::vector<std::string> Cluster::step_command(AllocationId id, int cores) const {
+std::vector<std::string> Cluster::step_command(AllocationId id, const Need& need) const {
   // The step of a node that was killed may still be ending, hence --overlap. Without --unbuffered,
   // Slurm holds back output until a line ends.
   return {"srun",
           fmt::format("--jobid={}", fmt::underlying(id)),
           "--nodes=1",
           "--ntasks=1",
-          fmt::format("--cpus-per-task={}", cores),
+          fmt::format("--cpus-per-task={}", need.cores),
+          need.gpus > 0 ? fmt::format("--gres=gpu:{}", need.gpus) : "--gres=none",
           "--threads-per-core=1",
           "--overlap",
           "--unbuffered",
@@ -162,8 +161,8 @@ std::vector<std::string> Cluster::sbatch(const Need& need, Duration time,
                   "--output=/dev/null", "--job-name=" + job_name_, "--partition=" + partition.name,
                   fmt::format("--cpus-per-task={}", need.cores),
                   fmt::format("--time={}", std::chrono::ceil<std::chrono::minutes>(time).count()),
-                  fmt::format("--comment={} {} {} {:d}", need.cores, need.memory.count,
-                              need.time.count(), need.open_ended),
+                  fmt::format("--comment={} {} {} {:d} {}", need.cores, need.memory.count,
+                              need.time.count(), need.open_ended, need.gpus),
                   kHoldingScript});
   Bytes largest;
   for (const SlurmMachine& machine : partition.machines) {
@@ -174,6 +173,9 @@ std::vector<std::string> Cluster::sbatch(const Need& need, Duration time,
     const std::int64_t ample = need.memory.count + kAllocationMemoryMargin.count;
     command.push_back(fmt::format(
         "--mem={}M", std::max(need.memory.count, std::min(ample, largest.count)) >> 20));
+  }
+  if (need.gpus > 0) {
+    command.push_back(fmt::format("--gres=gpu:{}", need.gpus));
   }
   if (!settings_.reservation.empty()) {
     command.push_back("--reservation=" + settings_.reservation);
@@ -197,11 +199,6 @@ std::string Cluster::ask(const std::vector<std::string>& command, Duration patie
 
 std::string Cluster::show(const std::string& subject) const {
   return ask({"scontrol", "--all", "--oneliner", "show", subject});
-}
-
-std::string last_lines(const std::string& printed) {
-  const std::size_t dropped = printed.size() - std::min(printed.size(), kLongestQuotedOutput);
-  return boost::replace_all_copy(boost::trim_copy(printed.substr(dropped)), "\n", "; ");
 }
 
 }  // namespace gridmarket::nodes

@@ -13,6 +13,7 @@ struct Need {
   Duration time{};
   /// True if the job can do with less time where Slurm will not give that much.
   bool open_ended = false;
+  int gpus = 0;
 };
 
 /// What an allocation needs beyond its job: the time to start and stop it, and the memory of the
@@ -41,7 +42,7 @@ class Cluster {
   void cancel_all(const std::vector<AllocationId>& known) const;
 
   /// The command that runs serve_slurm_step in an allocation.
-  std::vector<std::string> step_command(AllocationId id, int cores) const;
+  std::vector<std::string> step_command(AllocationId id, const Need& need) const;
   static std::vector<std::string> environment();
 
  private:
@@ -57,8 +58,5 @@ class Cluster {
   /// Read at the first survey.
   std::string config_;
 };
-
-/// The last lines of what a command printed, joined into one.
-std::string last_lines(const std::string& printed);
 
 }  // namespace gridmarket::nodes

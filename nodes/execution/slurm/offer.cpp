@@ -88,7 +88,7 @@ bool has_machine_for(const SlurmPartition& partition, int cores, Bytes memory) {
 
 Need need_of(const Job& job) {
   return {job.limits.cores, job.limits.memory,
-          job.limits.time + job.time_to_save() + kAllocationTimeMargin, job.open_ended};
+          job.limits.time + job.time_to_save() + kAllocationTimeMargin, job.open_ended, job.gpus};
 }
 
 Duration sharing_time(Duration time_limit) {

@@ -3,6 +3,7 @@
 #include <csignal>
 #include <thread>
 
+#include "nodes/execution/gpus.hpp"
 #include "nodes/execution/input_feed.hpp"
 #include "nodes/execution/local_executor.hpp"
 #include "nodes/execution/runner/runner_channel.hpp"
@@ -68,7 +69,7 @@ JobEvents events_for(const RunnerChannel& node, Suspensions& suspensions) {
               }};
 }
 
-std::unique_ptr<Executor> open_step(const StepSettings& settings, const RunnerChannel& node,
+std::unique_ptr<Executor> open_step(StepSettings settings, const RunnerChannel& node,
                                     Suspensions& suspensions) {
   if (!exists(settings.sandbox.scratch)) {
     throw std::runtime_error(fmt::format("this machine does not share the folder {}",
@@ -77,6 +78,7 @@ std::unique_ptr<Executor> open_step(const StepSettings& settings, const RunnerCh
   if (const std::optional<BackendProblem> trouble = check_sandbox(settings.sandbox)) {
     throw std::runtime_error(fmt::format("{}; {}", trouble->cause, trouble->remedy));
   }
+  settings.sandbox.gpus = gpus_of_slurm_step();
   node.send(ChannelMessage::ready);
   return make_local_executor(settings.sandbox, settings.cores, events_for(node, suspensions));
 }

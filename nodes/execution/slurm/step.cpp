@@ -20,18 +20,18 @@ constexpr Duration kPrologPatience = 10min;
 
 }  // namespace
 
-SlurmStep::SlurmStep(const Cluster& cluster, AllocationId id, int cores, SandboxSettings sandbox,
-                     const StopSignal& stop)
+SlurmStep::SlurmStep(const Cluster& cluster, AllocationId id, const Need& need,
+                     SandboxSettings sandbox, const StopSignal& stop)
     : cluster_(cluster), id_(id), stop_(stop), scratch_(sandbox.scratch, "step-") {
   auto [ours, theirs] = socket_pair();
   channel_.emplace(std::move(ours));
-  srun_.emplace(cluster.step_command(id, cores),
+  srun_.emplace(cluster.step_command(id, need),
                 std::vector{theirs.get(), theirs.get(), srun_errors_.get()},
                 Cluster::environment());
   theirs = Descriptor();
 
   sandbox.hidden.push_back(std::exchange(sandbox.scratch, scratch_.path()));
-  channel_->send(ChannelMessage::ready, to_step_wire(StepSettings{std::move(sandbox), cores}));
+  channel_->send(ChannelMessage::ready, to_step_wire(StepSettings{std::move(sandbox), need.cores}));
   try {
     skip_to_greeting();
     RunnerChannelWait(*channel_, stop_, 0s, {}, kStepName).next();

@@ -12,7 +12,7 @@ namespace gridmarket::nodes {
 class SlurmStep {
  public:
   /// Waits until the step is ready. Every call throws if it has gone, with what Slurm says of it.
-  SlurmStep(const Cluster& cluster, AllocationId id, int cores, SandboxSettings sandbox,
+  SlurmStep(const Cluster& cluster, AllocationId id, const Need& need, SandboxSettings sandbox,
             const StopSignal& stop);
   ~SlurmStep();
 
