@@ -82,10 +82,12 @@ struct TaskSpec {
   /// In an offer, the number of the attempt whose checkpoint the task starts from, or 0.
   std::uint32_t resumes_from = 0;
   int gpus = 0;
+  /// It makes outgoing connections, which a seller allows only to buyers that it lists.
+  bool network = false;
 
   GRIDMARKET_RECORD(tag(1, requirement), tag(2, sellers), tag(3, reservation), tag(4, memory),
                     tag(5, input), tag(6, output), tag(7, payload), tag(8, line), tag(9, features),
-                    tag(10, resumes_from), tag(11, gpus))
+                    tag(10, resumes_from), tag(11, gpus), tag(12, network))
 };
 
 inline const TaskSpec kBlankTaskSpec;

@@ -51,6 +51,7 @@ void read_terms(formats::Table& table, NodeSettings& settings) {
   table.find("process_limit", settings.limits.processes, {.least = 1});
   table.find("cache_limit", settings.cache_limit);
   table.find("sell_to", settings.sell_to);
+  table.find("network", settings.network);
   table.find("ceiling", settings.ceiling);
   table.find("buy_from", settings.buy_from);
   table.find("credit_limit", settings.credit_limit);

@@ -41,6 +41,8 @@ struct NodeSettings {
   /// The room for shared files: for those of buyers, and again for copies of its own.
   Bytes cache_limit{std::int64_t{32} << 30};
   std::vector<std::string> sell_to;
+  /// The members whose jobs may make outgoing connections.
+  std::vector<std::string> network;
   Instruments instruments;
 
   Price ceiling = Price::from_credits(10);

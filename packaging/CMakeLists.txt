@@ -47,7 +47,7 @@ set(CPACK_DEBIAN_PROGRAM_DESCRIPTION
     "Simulates markets for computing, and trades on one between real machines.")
 set(CPACK_DEBIAN_PROGRAM_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PROGRAM_PACKAGE_DEPENDS bubblewrap)
-set(CPACK_DEBIAN_PROGRAM_PACKAGE_RECOMMENDS "skopeo, umoci")
+set(CPACK_DEBIAN_PROGRAM_PACKAGE_RECOMMENDS "skopeo, umoci, slirp4netns")
 set(CPACK_DEBIAN_PROGRAM_PACKAGE_SUGGESTS slurm-client)
 
 set(CPACK_DEBIAN_LIBRARY_PACKAGE_NAME libgridmarket-dev)

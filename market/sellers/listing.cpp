@@ -41,6 +41,9 @@ std::string_view Listing::obstacle(Party buyer, const Demand& demand, const Task
   if (!includes(features, spec.features)) {
     return "runs a version of gridmarket that has all the options of this job";
   }
+  if (spec.network && !allows_network(buyer)) {
+    return "lets this buyer's jobs use the network";
+  }
   if (!punctual && demand.deadline != kNever) {
     return "can promise a deadline";
   }

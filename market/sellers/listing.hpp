@@ -60,6 +60,8 @@ struct Listing {
   bool draining = false;
   /// For sale with the cores.
   int gpus = 0;
+  /// Whose tasks may make outgoing connections, besides its own party's.
+  std::vector<Party> networked;
   UnknownFields unknown_fields;
 
   /// Lists it, with its `units`, its `price`, this `node` and this `site` among its attributes.
@@ -67,6 +69,7 @@ struct Listing {
 
   bool sells_to(Party buyer) const;
   bool free_to(Party buyer) const;
+  bool allows_network(Party buyer) const;
   Price lowest_price_for(Party buyer) const {
     return discounts || free_to(buyer) ? Price{} : base_price;
   }
@@ -96,7 +99,7 @@ struct Listing {
                     tag(14, time_limit), tag(15, base_price), tag(16, max_price), tag(17, latency),
                     tag(18, bandwidth), tag(19, attributes), tag(20, instruments), tag(21, buyers),
                     tag(22, kin), tag(23, signature), tag(24, features), tag(25, discounts),
-                    tag(26, draining), tag(27, gpus))
+                    tag(26, draining), tag(27, gpus), tag(28, networked))
 };
 
 // Every quote needs these.
@@ -111,6 +114,10 @@ inline bool Listing::sells_to(Party buyer) const {
 
 inline bool Listing::free_to(Party buyer) const {
   return buyer == party || among(kin, buyer);
+}
+
+inline bool Listing::allows_network(Party buyer) const {
+  return buyer == party || among(networked, buyer);
 }
 
 inline Demand Listing::tailor(Demand demand, const TaskSpec* spec) const {

@@ -63,6 +63,7 @@ std::vector<std::string> warnings_about(const NodeEnvironment& environment) {
   }
   std::ranges::for_each(settings.sell_to, std::bind_front(look_up, "sell_to"));
   std::ranges::for_each(settings.buy_from, std::bind_front(look_up, "buy_from"));
+  std::ranges::for_each(settings.network, std::bind_front(look_up, "network"));
   return warnings;
 }
 

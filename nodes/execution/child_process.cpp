@@ -93,6 +93,11 @@ std::string last_lines(const std::string& printed) {
   return boost::replace_all_copy(boost::trim_copy(printed.substr(dropped)), "\n", "; ");
 }
 
+std::string own_search_path() {
+  const char* path = std::getenv("PATH");
+  return std::string("PATH=") + (path != nullptr ? path : "/usr/bin:/bin");
+}
+
 std::pair<Descriptor, Descriptor> socket_pair() {
   std::array<int, 2> ends{};
   or_throw(socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()), "making a socket");

@@ -17,6 +17,9 @@ std::string read_memory_file(const Descriptor& file);
 /// The last lines of what a command printed, joined into one.
 std::string last_lines(const std::string& printed);
 
+/// This process's "PATH=...", for a child that starts programs itself.
+std::string own_search_path();
+
 /// Two connected sockets.
 std::pair<Descriptor, Descriptor> socket_pair();
 
@@ -29,6 +32,9 @@ class ChildProcess {
   ~ChildProcess() { end_by(this_instant()); }
   ChildProcess(const ChildProcess&) = delete;
   ChildProcess& operator=(const ChildProcess&) = delete;
+
+  /// 0 once it has ended.
+  pid_t pid() const { return pid_; }
 
   /// Waits for it to exit, and kills its group at the deadline or once `alarm` is readable. Whether
   /// it exited with 0.

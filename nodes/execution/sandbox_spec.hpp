@@ -27,9 +27,11 @@ struct SandboxSpec {
   std::vector<std::filesystem::path> devices;
   /// The seller's copies of the job's shared files. They have no tag either.
   std::vector<Mount> mounts;
+  /// Outgoing connections, to anywhere but the seller's loopback.
+  bool network = false;
 
   bool operator==(const SandboxSpec&) const = default;
-  GRIDMARKET_RECORD()
+  GRIDMARKET_RECORD(tag(1, network))
 };
 
 }  // namespace gridmarket::nodes

@@ -142,6 +142,7 @@ class SubmitHandler {
     check_fields(request);
     check_command_spec(request.command_spec);
     check_items(request);
+    request.spec.network = request.command_spec.sandbox.network;
     add_parents(node_, request);
     node_.peers.await_newcomers();
     check_requirement(node_, request.spec.requirement);

@@ -157,9 +157,14 @@ void ListingBuilder::add_members(Listing& listing) const {
     if (roster->same_owner(party, environment_.self)) {
       listing.kin.push_back(party);
     }
-    if (std::ranges::count(sell_to, member.name) + std::ranges::count(sell_to, to_string(party)) >
-        0) {
+    const auto is_member = [&name = member.name, id = to_string(party)](const std::string& each) {
+      return each == name || each == id;
+    };
+    if (std::ranges::any_of(sell_to, is_member)) {
       listing.buyers.push_back(party);
+    }
+    if (std::ranges::any_of(environment_.settings.network, is_member)) {
+      listing.networked.push_back(party);
     }
   }
 }

@@ -95,6 +95,9 @@ TaskState Worker::start(const Work& work) {
 
 Job Worker::job_for(const Work& work, CommandSpec command_spec) {
   const auto terms = listing();
+  if (command_spec.sandbox.network && !terms->allows_network(work.contract.buyer)) {
+    throw std::runtime_error("the seller does not let this buyer's jobs use the network");
+  }
   Limits limits = environment_.settings.limits;
   limits.cores = work.cores;
   limits.memory = {terms->memory.count / std::max(terms->cores, 1) * work.cores};

@@ -20,14 +20,12 @@ constexpr const char* kImageToolsRemedy = "sudo apt install skopeo umoci";
 std::optional<std::string> run_image_tool(std::vector<std::string> command,
                                           const std::filesystem::path& folder,
                                           const std::function<void()>& heartbeat) {
-  const char* search_path = std::getenv("PATH");
   command.insert(command.begin(), {"/usr/bin/env", "--chdir", folder});
   const Descriptor printed = memory_file();
   // The tool holds one end of the pair, so the other becomes readable when it exits.
   auto [ours, theirs] = socket_pair();
   ChildProcess tool(command, {-1, printed.get(), printed.get(), theirs.get()},
-                    {fmt::format("PATH={}", search_path != nullptr ? search_path : "/usr/bin"),
-                     "HOME=" + folder.string(), "TMPDIR=" + folder.string()});
+                    {own_search_path(), "HOME=" + folder.string(), "TMPDIR=" + folder.string()});
   theirs = Descriptor();
   while (!await_input(ours.get(), this_instant() + 100ms)) {
     heartbeat();

@@ -149,6 +149,7 @@ std::vector<Option> JobOptions::options() {
       {"--stdin", "FILE", "The job's standard input; otherwise 'run' passes on its own",
        &standard_input},
       {"--env", "NAME[=VALUE]", "A variable for the job; NAME alone passes on yours", &environment},
+      {"--network", "", "Outgoing connections, at sellers that allow you them", &sandbox.network},
       {"--retries", "N", "How many lost attempts to try again (3)", &retries},
       {"--checkpoint", "PATH", "A file or folder to carry from one attempt to the next",
        &checkpoint},

@@ -6,6 +6,7 @@
 #include <array>
 
 #include "nodes/execution/child_process.hpp"
+#include "nodes/execution/local/outgoing_network.hpp"
 #include "nodes/execution/local/syscall_filter.hpp"
 #include "nodes/execution/mount_places.hpp"
 
@@ -28,6 +29,10 @@ constexpr std::array kSystemPaths{
     // Fonts, typesetting and pictures.
     "/etc/{fonts,papersize,paperspecs,texmf,texlive,ghostscript,groff,ImageMagick-*,xml,sgml}",
     "/var/{cache/fontconfig,lib/texmf,lib/ghostscript,lib/sgml-base,lib/aspell}"};
+/// The authorities that TLS clients trust.
+constexpr const char* kCertificatePaths =
+    "/etc/{ssl/certs,ssl/cert.pem,pki/tls/certs,pki/ca-trust}";
+
 /// Drivers' libraries find their devices through these.
 constexpr const char* kDevicePaths = "/sys/{bus,class,dev,devices,module}";
 
@@ -189,7 +194,15 @@ class SandboxCommandPlan {
 SandboxCommand make_sandbox_command(const SandboxSettings& settings, const path& folder, uid_t user,
                                     const SandboxSpec& spec) {
   SandboxCommandPlan plan(settings);
-  plan.add({"bwrap", "--unshare-pid", "--as-pid-1", "--unshare-net", "--unshare-ipc"});
+  if (spec.network) {
+    for (const std::string& word : own_network_command()) {
+      plan.add({word});
+    }
+    plan.add({"bwrap"});
+  } else {
+    plan.add({"bwrap", "--unshare-net"});
+  }
+  plan.add({"--unshare-pid", "--as-pid-1", "--unshare-ipc"});
   plan.add({"--unshare-cgroup-try", "--unshare-uts", "--hostname", "sandbox"});
   plan.add({"--seccomp", plan.file(syscall_filter())});
   const bool as_root = geteuid() == 0;
@@ -212,6 +225,9 @@ SandboxCommand make_sandbox_command(const SandboxSettings& settings, const path&
   } else {
     for (const char* pattern : kSystemPaths) {
       plan.show_system(pattern);
+    }
+    if (spec.network) {
+      plan.show_system(kCertificatePaths);
     }
     for (const path& readable : settings.readable) {
       // The job's own files hide the seller's, and nothing is mounted through either.
@@ -250,6 +266,10 @@ SandboxCommand make_sandbox_command(const SandboxSettings& settings, const path&
        {"/etc/hosts", "127.0.0.1 localhost sandbox\n::1 localhost\n"}}};
   for (const auto& [place, content] : names) {
     plan.add({"--file", plan.file(content), place});
+  }
+  if (spec.network) {
+    plan.add({"--file", plan.file(fmt::format("nameserver {}\n", kSandboxNameServer)),
+              "/etc/resolv.conf"});
   }
   plan.add({"--remount-ro", "/dev", "--remount-ro", "/", "--chdir", "/", "--"});
   return plan.take();

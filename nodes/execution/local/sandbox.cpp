@@ -78,7 +78,8 @@ void clear_scratch(const SandboxSettings& settings) {
 Sandbox::Sandbox(const SandboxSettings& settings, const path& cgroups, const SandboxSpec& spec)
     : user_(choose_job_user()),
       folder_(parent_of_sandboxes(settings), "sandbox-"),
-      jobs_inside_(settings.enabled ? path("/job") : jobs_outside()) {
+      jobs_inside_(settings.enabled ? path("/job") : jobs_outside()),
+      wants_network_(settings.enabled && spec.network) {
   if (!settings.enabled && !spec.mounts.empty()) {
     throw std::runtime_error("--shared, --with and --image need the sandbox, which is off there");
   }
@@ -110,7 +111,9 @@ Sandbox::Sandbox(const SandboxSettings& settings, const path& cgroups, const San
   for (const Descriptor& file : sandbox_command.files) {
     descriptors.push_back(file.get());
   }
-  process_.emplace(command, descriptors, std::vector<std::string>{});
+  // The runner gives each job an environment of its own, so only `unshare` reads this.
+  process_.emplace(command, descriptors,
+                   wants_network_ ? std::vector{own_search_path()} : std::vector<std::string>{});
 }
 
 Sandbox::~Sandbox() {
@@ -129,6 +132,9 @@ void Sandbox::await_ready() {
     ready_ = channel_->next().has_value();
   }
   startup_errors_ = Descriptor();
+  if (wants_network_ && !network_) {
+    network_.emplace(process_->pid());
+  }
 }
 
 }  // namespace gridmarket::nodes

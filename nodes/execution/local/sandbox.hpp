@@ -5,6 +5,7 @@
 
 #include "nodes/execution/child_process.hpp"
 #include "nodes/execution/local/cgroup.hpp"
+#include "nodes/execution/local/outgoing_network.hpp"
 #include "nodes/execution/runner/runner_channel.hpp"
 #include "nodes/execution/sandbox_settings.hpp"
 #include "nodes/execution/sandbox_spec.hpp"
@@ -44,6 +45,8 @@ class Sandbox {
   Descriptor startup_errors_ = memory_file();
   std::optional<RunnerChannel> channel_;
   std::optional<ChildProcess> process_;
+  bool wants_network_;
+  std::optional<OutgoingNetwork> network_;
   bool ready_ = false;
 };
 
