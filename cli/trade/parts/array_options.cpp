@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <ranges>
+#include <boost/algorithm/string/find.hpp>
 
 #include "formats/text/csv_table.hpp"
 #include "nodes/jobs/placeholders.hpp"
@@ -127,11 +127,21 @@ void make_array_of_rows(nodes::SubmitRequest& request, const std::vector<std::st
                         const std::string& file) {
   formats::TextFile text = open_item_file(file);
   const std::string all_words = fmt::format("{}", fmt::join(words, "\n"));
-  formats::CsvTable table(text, [&](const std::string& name) {
-    return !name.empty() && all_words.find('{' + name + '}') != std::string::npos;
-  });
+  const auto use_of = [&](const std::string& name) {
+    return boost::ifind_first(all_words, '{' + name + '}');
+  };
+  formats::CsvTable table(text,
+                          [&](const std::string& name) { return !name.empty() && use_of(name); });
   const std::string header = table.place();
-  request.command_spec.columns = table.columns();
+  // A column takes the command's spelling, if that differs only in case and is no other column's.
+  std::vector<std::string>& columns = request.command_spec.columns = table.columns();
+  for (std::string& name : columns) {
+    if (const auto use = use_of(name);
+        use && all_words.find('{' + name + '}') == std::string::npos) {
+      const std::string spelling(use.begin() + 1, use.end() - 1);
+      name = std::ranges::count(columns, spelling) == 0 ? spelling : name;
+    }
+  }
   make_array_of(request, file, "row", [&]() -> std::optional<std::string> {
     const auto cells = table.next_row();
     if (!cells) {

@@ -296,8 +296,8 @@ void AllocationTable::give_back(const std::string& cause,
 
 std::string AllocationTable::outage() const {
   for (const auto& [size, setback] : setbacks_) {
-    if (std::get<int>(size) == 1 && setback.too_long <= kShortestAllocation &&
-        allocations.empty()) {
+    if (std::get<0>(size) == 1 && std::get<3>(size) == 0 &&
+        setback.too_long <= kShortestAllocation && allocations.empty()) {
       return setback.cause;
     }
   }

@@ -109,7 +109,7 @@ TEST_CASE("a seller's cache evicts the oldest, refuses what cannot fit, and keep
     sharing.buyer.write(std::string(name) + "/" + name, std::string(1'000'000, *name));
   }
   sharing.at_desk("for each in a b a c; do gridmarket run --shared $each -- true || exit; done");
-  CHECK(sharing.cached("[abc]", "%f") == "a\nc\n");
+  CHECK(sharing.cached("'[abc]'", "%f") == "a\nc\n");
   CHECK(mentions(shell(sharing.buyer, "gridmarket run --retries 0 --shared . -- true").err,
                  "the seller's cache_limit is"));
 

@@ -52,7 +52,7 @@ TEST_CASE_FIXTURE(SweepGrid, "an array takes steps and lists, and items keep the
 TEST_CASE_FIXTURE(SweepGrid, "a table gives the same items however it was saved") {
   for (const char* table : {"seed,the label\n1,\"a, {seed} $(x)\"\n2,\n",
                             "\xEF\xBB\xBFseed;the label\r\n\r\n1;a, {seed} $(x)\r\n;\r\n2\r\n",
-                            "My sweep\n\nthe label\tseed\tother\n a, {seed} $(x) \t1\t\n\t2\tz"}) {
+                            "My sweep\n\nThe Label\tSEED\tother\n a, {seed} $(x) \t1\t\n\t2\tz"}) {
     buyer.write("table.csv", table);
     CHECK(logs_of("--each-row table.csv -- echo {} {seed} '<{the label}>' '${seed}' '{{print}}'") ==
           "1 1 <a, {seed} $(x)> ${seed} {print}\n2 2 <> ${seed} {print}\n");
