@@ -36,9 +36,12 @@ bool Overtime::runs_out(Dispatch& dispatch, const Listing* seller, Duration pass
 
 bool Overtime::may_be_waiting(const Dispatch& dispatch, const Listing* seller) const {
   const TaskState state = dispatch.state;
+  // The size of its parents' outputs is not in its specification, so their transfer has no bound.
+  const bool gets_outputs =
+      state == TaskState::kStageIn && !dispatch.job.plan().inputs_from.empty();
   // A seller that is not punctual has a cluster's queue behind its own.
-  return state == TaskState::kStageOut || (state == TaskState::kPending && sellers_queue_) ||
-         seller == nullptr || !seller->punctual;
+  return state == TaskState::kStageOut || gets_outputs ||
+         (state == TaskState::kPending && sellers_queue_) || seller == nullptr || !seller->punctual;
 }
 
 }  // namespace gridmarket

@@ -108,7 +108,7 @@ void ResultInbox::deliver(const Attempt& attempt) const {
   const std::filesystem::path files = archive(attempt, kFilesPart);
   const Unpacking how = destination_of(attempt.task, kFilesPart);
   // An item that is run again must not end up with the files of both runs.
-  if (const auto former = how.aside ? std::nullopt : delivery_of(attempt.task);
+  if (const auto former = how.aside || !exists(files) ? std::nullopt : delivery_of(attempt.task);
       former && former->attempt != attempt.number) {
     former->remove_files();
     remove(logs_of(attempt.task) / kDeliveryFile);
