@@ -135,7 +135,7 @@ def presets():
 @benchmark
 def dynamic_pricing():
     """what dirssg's load prices change from fixed ones, paired on seeds"""
-    for users, settings in ("ample money", []), ("budgets", ["workload.worth=[500,3000]"]):
+    for users, settings in ("ample money", []), ("budgets", ["workload.worth=[500,3000]", "workload.strategy=none"]):
         cases = study(PAPER, [LOADS, "market.pricing=fixed,load"], settings)
         for fixed, dynamic in zip(cases[::2], cases[1::2]):
             change = dynamic["difference"]

@@ -8,6 +8,7 @@
 #include "market/auctions/auction.hpp"
 #include "market/input_error.hpp"
 #include "market/policies/admission.hpp"
+#include "market/policies/bidding.hpp"
 #include "market/policies/pricing.hpp"
 #include "market/policies/selection.hpp"
 #include "market/scheduling/schedule.hpp"
@@ -65,6 +66,8 @@ struct Catalogue {
   Slot<Selection, const Rules&> selection{"selection"};
   /// The value `none` makes a null auction.
   Slot<Auction, const Rules&> auction{"auction"};
+  /// The value `limit` makes a null policy.
+  Slot<Bidding, const Rules&> bidding{"bidding"};
   Slot<Binding, BrokerState&, const Catalogue&> binding{"binding"};
   Slot<Discovery, BrokerState&> discovery{"discovery"};
 

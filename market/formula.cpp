@@ -58,11 +58,13 @@ std::string Formula::name() const {
 }
 
 std::string Formula::last_values() const {
-  std::vector<std::string> parts(values_.size());
+  std::vector<std::string> parts;
   for (std::size_t place = 0; place < values_.size(); ++place) {
-    parts[place] = fmt::format("{} = {}", variables_[place], values_[place]);
+    if (uses(variables_[place])) {
+      parts.push_back(fmt::format("{} = {}", variables_[place], values_[place]));
+    }
   }
-  return fmt::to_string(fmt::join(parts, ", "));
+  return parts.empty() ? "any input" : fmt::to_string(fmt::join(parts, ", "));
 }
 
 void Formula::compile() {

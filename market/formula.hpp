@@ -1,6 +1,7 @@
 // An arithmetic formula that a user writes, over named variables.
 #pragma once
 
+#include <algorithm>
 #include <memory>
 #include <span>
 #include <string>
@@ -24,13 +25,14 @@ class Formula {
 
   /// The variables that the text names.
   const std::vector<std::string>& used() const { return used_; }
+  bool uses(std::string_view variable) const { return std::ranges::count(used_, variable) > 0; }
 
   /// `values` has one for each variable, in their order. The result may be infinite or NaN.
   double evaluate(std::initializer_list<double> values);
 
   /// "pricing formula 'price * 2'"
   std::string name() const;
-  /// The values of the last evaluation: "price = 1, load = 0.5".
+  /// The values that the last evaluation used: "price = 1, load = 0.5".
   std::string last_values() const;
 
  private:

@@ -23,7 +23,8 @@ constexpr std::array kPresets{
     Preset{"nimrodg", "on-arrival", "fixed", "always", "time-shared", "pull", "none"},
     Preset{"popcorn", "batch", "fixed", "guarantee", "fcfs", "push", "double"},
     Preset{"metabroker", "batch", "fixed", "guarantee", "fcfs", "push-pull", "first-price"},
-    Preset{"late-binding", "late", "load", "guarantee", "backfill", "push", "first-price"},
+    Preset{"late-binding", "late", "load", "guarantee", "backfill", "push", "rolling"},
+    Preset{"spot", "late", "fixed", "guarantee", "backfill", "push", "spot"},
 };
 
 }  // namespace

@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "market/values/bytes.hpp"
+#include "market/values/money.hpp"
 #include "market/values/time.hpp"
 
 namespace gridmarket {
@@ -53,6 +54,7 @@ struct Rules {
   std::string selection = "cost";
   std::string discovery = "pull";
   std::string auction = "none";
+  std::string bidding = "limit";
   std::string matching = "exact";
   std::string aggregation = "categorized";
 
@@ -63,6 +65,8 @@ struct Rules {
   /// How long late binding gathers calls, beyond the round trip.
   Duration call_window = 100ms;
   Duration auction_window = 1s;
+  /// By how much the price moves at a time in an `english` or a `dutch` auction.
+  Price auction_step{1000};
 
   /// The load above which the `load` price rises with the square.
   double threshold = 0.7;

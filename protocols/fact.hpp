@@ -206,6 +206,13 @@ struct Decided {
   GRIDMARKET_RECORD(tag(1, age))
 };
 
+/// A broker's `bidding` policy has set a job's bid.
+struct BidChanged {
+  JobId job{};
+  Price bid;
+  GRIDMARKET_RECORD(tag(1, job), tag(2, bid))
+};
+
 /// An attempt ran for this long, and then its task was handed back.
 struct HandedBack {
   TaskId task;
@@ -239,10 +246,10 @@ struct Left {
 };
 
 /// A fact that is stored beside facts of other types has a kind (GRIDMARKET_KIND).
-using Fact =
-    std::variant<Submitted, JobWaits, TaskChanged, JobEnded, Payable, ContractOpened, ContractEnded,
-                 ContractClosed, Receivable, Paid, Priced, Left, PeerChanged, Reported, Decided,
-                 BookingChanged, BookingClosed, ReservationChanged, ReservationForgotten,
-                 ChangeHeld, LotTaken, SpareKept, SpareDropped, HandedBack, JobReopened>;
+using Fact = std::variant<Submitted, JobWaits, TaskChanged, JobEnded, Payable, ContractOpened,
+                          ContractEnded, ContractClosed, Receivable, Paid, Priced, Left,
+                          PeerChanged, Reported, Decided, BookingChanged, BookingClosed,
+                          ReservationChanged, ReservationForgotten, ChangeHeld, LotTaken, SpareKept,
+                          SpareDropped, HandedBack, JobReopened, BidChanged>;
 
 }  // namespace gridmarket

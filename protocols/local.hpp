@@ -34,6 +34,7 @@ enum class Alarm : std::uint8_t {
   kAnnounceIdle,
   kGiveWay,
   kShutdown,
+  kRebid,
 };
 
 /// Timers are never cancelled: a role ignores one whose subject or serial has moved on.

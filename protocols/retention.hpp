@@ -71,6 +71,7 @@ struct Retention {
   void operator()(const Priced& /*fact*/) const {}
   void operator()(const Left& /*fact*/) const {}
   void operator()(const HandedBack& /*fact*/) const {}
+  void operator()(const BidChanged& /*fact*/) const {}
   void operator()(const Decided& /*fact*/) const {}
 };
 

@@ -48,8 +48,11 @@ struct Advert {
   bool yields = false;
   /// For how many of the tasks the resource should now evict others' work, as its Defer offered.
   std::uint32_t evictions = 0;
+  /// The most that the job can pay here, if it says. That caps its bid, and it is not called above
+  /// it.
+  Price ceiling = Price::unlimited();
   GRIDMARKET_KIND(3, tag(1, job), tag(2, count), tag(3, submitted), tag(4, demand),
-                  tag(5, priority), tag(6, yields), tag(7, evictions))
+                  tag(5, priority), tag(6, yields), tag(7, evictions), tag(8, ceiling))
 };
 
 /// The resource cannot call for the job yet, and says what would help. It is not repeated until
@@ -58,11 +61,13 @@ struct Defer {
   JobId job{};
   /// When a wide task could start there if it had the claim, or kNever if it needs none.
   Time start = kNever;
-  /// For how many tasks of its own owner it could make room by evicting others.
+  /// For how many of the tasks it could make room by evicting others.
   std::uint32_t evictable = 0;
   /// If only a booking is in the way, how long a task could run before it. Otherwise kForever.
   Duration gap = kForever;
-  GRIDMARKET_KIND(43, tag(1, job), tag(2, start), tag(3, evictable), tag(4, gap))
+  /// The posted price if the job's bid or ceiling is below it, and otherwise 0.
+  Price ask;
+  GRIDMARKET_KIND(43, tag(1, job), tag(2, start), tag(3, evictable), tag(4, gap), tag(5, ask))
 };
 
 /// The resource holds room for `count` of the job's tasks, until they are offered or withdrawn.
@@ -76,7 +81,10 @@ struct Call {
 
 struct Withdraw {
   JobId job{};
-  GRIDMARKET_KIND(5, tag(1, job))
+  /// If the buyer cannot pay the price of a call, how many calls for the job it has now turned
+  /// down.
+  std::uint32_t declines = 0;
+  GRIDMARKET_KIND(5, tag(1, job), tag(2, declines))
 };
 
 // The contract.

@@ -79,6 +79,8 @@ struct Results {
   /// One for each of the scenario's, in the same order.
   std::vector<Reservation> reservations;
   std::vector<ScheduleStep> steps;
+  /// The last bid of each job whose broker has a `bidding` policy.
+  IdMap<JobId, Price> bids;
 
   /// All that users paid.
   Money revenue;

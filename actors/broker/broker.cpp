@@ -343,7 +343,7 @@ class Broker final : public Role {
     }
     if (news && broker_.directory) {
       partners_.trade_with(dispatch.seller, context);
-      routing_.accepted(dispatch.job.id(), context);
+      routing_.accepted(dispatch, context);
     }
   }
 

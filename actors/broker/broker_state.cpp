@@ -164,7 +164,8 @@ Terms BrokerState::terms(const Job& job, const Listing& seller, Price asked, Pri
 bool BrokerState::keep_waiting(Job& job, Cause cause, Context& context) {
   const bool about_money = for_want_of_money(cause) && cause != Cause::kCredit;
   const Money unspent = std::min(job.unspent(), payables.unspent());
-  if (about_money && !directory->affords(party, job.submission(), ceiling_of(job), unspent)) {
+  if (about_money &&
+      !directory->affords(party, job.submission(), ceiling_for(job.bid_limit()), unspent)) {
     task_table.give_up(job, Outcome::kUnplaced, {cause}, context);
     return false;
   }
@@ -205,6 +206,16 @@ Reason BrokerState::lack_of_credit(const Job& job, Time now) const {
                   "give a shorter --time, or see 'gridmarket credit PEER LIMIT'",
                   to_string(needed), closest->name,
                   to_string(payables.credit_left(closest->party))));
+}
+
+Price BrokerState::most_payable(const Job& job, const Listing& seller, Time now) const {
+  const Demand demand = job.demand_on(seller);
+  if (demand.open_ended() || job.unspent() == Money::unlimited()) {
+    return ceiling_of(job);
+  }
+  // A cost is rounded to the nearest thousandth.
+  return std::min(ceiling_of(job), price_within(job.unspent() + Money{1}, demand.cores,
+                                                seller.run_limit(demand, now)));
 }
 
 Time BrokerState::last_chance(const Job& job) const {

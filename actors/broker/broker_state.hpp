@@ -40,6 +40,9 @@ class BrokerState {
   /// The highest price that it pays, given a bid or 0.
   Price ceiling_for(Price bid) const { return bid > Price{} ? bid : ceiling_; }
 
+  /// A price above which the job's next task could never be offered to this seller.
+  Price most_payable(const Job& job, const Listing& seller, Time now) const;
+
   /// After this, even the fastest resource would be too late.
   Time last_chance(const Job& job) const;
   /// The longest pause between tries. It shrinks as the last chance nears, so that none is missed.

@@ -31,7 +31,10 @@ struct TaskHistory {
 class Job {
  public:
   explicit Job(const Submission& submission)  // NOLINT(modernize-pass-by-value): never a temporary
-      : submission_(submission), open_(submission_.count), unsent_(submission_.count) {}
+      : submission_(submission),
+        bid_limit_(submission_.demand.bid),
+        open_(submission_.count),
+        unsent_(submission_.count) {}
 
   const Submission& submission() const { return submission_; }
   JobId id() const { return submission_.job; }
@@ -42,6 +45,11 @@ class Job {
   const TaskSpec& spec() const { return or_blank(submission_.spec); }
 
   const JobPlan& plan() const { return or_blank(submission_.plan); }
+
+  /// The bid that its user gave. The one in its demand may be lower for now.
+  Price bid_limit() const { return bid_limit_; }
+  void set_bid(Price bid) { submission_.demand.bid = std::clamp(bid, Price{1}, bid_limit_); }
+
   Demand demand_on(const Listing& seller) const {
     return seller.tailor(demand(), submission_.spec.get());
   }
@@ -100,6 +108,7 @@ class Job {
   }
 
   Submission submission_;
+  Price bid_limit_;
   std::uint32_t open_;
   std::uint32_t failures_ = 0;
   Reason failure_;

@@ -5,6 +5,9 @@
 namespace gridmarket {
 namespace {
 
+/// Only this many of the highest bids that found no place can set a price.
+constexpr std::size_t kMostLosers = 100;
+
 /// A bid is below the posted price only at a resource that is free to its buyer.
 std::optional<Price> stated_bid(const Lot& request, const Supplier& supplier) {
   const Price bid = request.bid.demand.bid;
@@ -16,10 +19,13 @@ std::optional<Price> stated_bid(const Lot& request, const Supplier& supplier) {
 Sales clear_by_resource(const Auction* auction, const AuctionRound& round,
                         std::span<const Assignment> assignments, const OrderBook& order_book) {
   Sales sales;
+  std::vector<const Lot*> losers;
   for (std::size_t request = 0; request < assignments.size(); ++request) {
     if (const Assignment& assignment = assignments[request]; assignment.refusal == Cause::kNone) {
       sales[assignment.supplier].push_back(
           {request, order_book.suppliers()[assignment.supplier].posted});
+    } else if (assignment.refusal == Cause::kBusy && losers.size() < kMostLosers) {
+      losers.push_back(round.requests[request]);
     }
   }
   std::vector<AuctionBid> bids;
@@ -35,9 +41,17 @@ Sales clear_by_resource(const Auction* auction, const AuctionRound& round,
       bids.push_back({stated_bid(*round.requests[rival.request], supplier), assignment.cores});
       ask.free_cores += assignment.waits ? 0 : assignment.cores;
     }
+    // A bid that could have run here at once, but cannot wait in line, has lost to these.
+    for (const Lot* loser : losers) {
+      if (unsuitable(*loser, supplier, round.now) == Cause::kNone) {
+        bids.push_back({stated_bid(*loser, supplier), 0});
+      }
+    }
     std::vector<Sale> cleared;
     for (const AuctionAward& award : auction->clear(bids, {&ask, 1}).awards) {
-      cleared.push_back({rivals[award.bid].request, award.price});
+      if (award.bid < rivals.size()) {
+        cleared.push_back({rivals[award.bid].request, award.price});
+      }
     }
     rivals = std::move(cleared);
   }

@@ -99,7 +99,9 @@ class MetaBroker final : public Role {
     if (!shares_.has_room_for(sender) || std::ssize(request.tried) >= rules_->quotes) {
       context.send(broker_of(request.buyer), Unallotted{bid.id, bid.job, Cause::kBusy});
     } else if (const auto [place, fresh] = places_.try_emplace({request.buyer, bid.id}); fresh) {
-      const Rank rank{auction_ ? -bid.demand.bid.millionths : 0, bid.submitted, ++arrivals_};
+      // A bid of no more than any seller's base price is as good as none.
+      const bool outbids = auction_ && bid.demand.bid > order_book_.lowest_base_price();
+      const Rank rank{outbids ? -bid.demand.bid.millionths : 0, bid.submitted, ++arrivals_};
       shares_.take(sender, size_of(bid));
       place->second = {bids_.emplace(rank, std::move(request)).first, sender};
     }

@@ -56,6 +56,8 @@ class OrderBook {
   const std::vector<Supplier>& suppliers() const { return suppliers_; }
   const OrderBookSite& site(std::size_t place) const { return sites_[place]; }
   std::int64_t free_cores() const { return free_cores_; }
+  /// It is 0 until there are suppliers.
+  Price lowest_base_price() const { return lowest_base_price_; }
   /// From the summaries alone.
   std::vector<RankedSite> rank_sites(const Requirement& requirement, int cores) const;
 
@@ -75,6 +77,7 @@ class OrderBook {
   /// The suppliers whose price has changed since prices were last frozen.
   std::set<std::size_t> heard_;
   std::int64_t free_cores_ = 0;
+  Price lowest_base_price_;
 };
 
 }  // namespace gridmarket

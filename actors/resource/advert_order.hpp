@@ -14,7 +14,10 @@ struct AdvertRank {
   struct Class {
     /// The resource's own owner goes first.
     bool foreign = true;
-    std::int64_t negated_bid = 0;
+    /// It cannot pay the posted price, so it cannot be called for until that falls.
+    bool underbid = false;
+    /// How far its bid is above the base price, as the auction weighs it. No bid counts as 0.
+    std::int64_t negated_premium = 0;
     Time deadline = kNever;
 
     auto operator<=>(const Class&) const = default;
@@ -40,15 +43,25 @@ struct QueuedAdvert {
   std::uint32_t called = 0;
   Price price;
   Time called_at;
+  Time arrived;
+  /// When the weight of its bid is next due to change.
+  Time reweigh_at = kNever;
+  /// The highest bid that has been evicted for it.
+  Price displaced;
   Duration typical_run = kForever;
   /// As in its Advert.
   bool yields = false;
   std::uint32_t evictions = 0;
+  Price ceiling = Price::unlimited();
   /// Whether a Defer has answered the latest Advert.
   bool deferred = false;
   /// The same, while it was behind another that waits.
   bool told_of_booking = false;
+  /// The same, while its bid was below the posted price.
+  bool told_of_price = false;
 
+  Price bid() const { return std::min(demand.bid, ceiling); }
+  Price most_payable() const { return demand.bid > Price{} ? bid() : ceiling; }
   std::uint32_t uncalled() const { return count - called; }
 };
 

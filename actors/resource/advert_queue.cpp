@@ -24,23 +24,35 @@ void AdvertQueue::add(Party buyer, const Advert& advert, Context& context) {
       return;
     }
     setbacks_.entries.take(buyer);
-    const AdvertRank rank = rank_of(buyer, advert, context.now());
-    const ContractId key = job_key(buyer, advert.job);
-    place = places_[key] =
-        entries_.emplace(rank, QueuedAdvert{key, rank.owner, advert.demand}).first;
+    QueuedAdvert queued{.job = job_key(buyer, advert.job),
+                        .owner = fair_share_.owner_of(buyer),
+                        .demand = advert.demand,
+                        .arrived = context.now(),
+                        .ceiling = advert.ceiling};
+    const AdvertRank rank{class_of(queued, context.now()), queued.owner,
+                          -static_cast<std::int64_t>(advert.priority), advert.submitted,
+                          ++arrivals_};
+    place = places_[queued.job] = entries_.emplace(rank, queued).first;
+  } else {
+    // Take the new deadline. As clocks drift, a call made by the old one could bring an offer that
+    // we refuse, again and again.
+    Demand& demand = place->second.demand;
+    const Price former_limit = place->second.most_payable();
+    demand.deadline = advert.demand.deadline;
+    demand.bid = advert.demand.bid;
+    place->second.ceiling = advert.ceiling;
+    const AdvertRank::Class& former = place->first.service_class;
+    if (place->second.most_payable() != former_limit || former.underbid ||
+        (former.deadline == kNever && context.now() >= demand.urgent_from())) {
+      reclassify(place, context.now());
+      place = find(buyer, advert.job);
+    }
   }
-  if (place->first.service_class.deadline == kNever &&
-      context.now() >= advert.demand.urgent_from()) {
-    rerank(place, rank_of(buyer, advert, context.now()));
-    place = find(buyer, advert.job);
-  }
-  // Take the new deadline. As clocks drift, a call made by the old one could bring an offer that we
-  // refuse, again and again.
-  place->second.demand.deadline = advert.demand.deadline;
   place->second.yields = advert.yields;
   place->second.evictions = advert.evictions;
   place->second.deferred = advert.evictions > 0;
   place->second.told_of_booking = false;
+  place->second.told_of_price = false;
   claimant_ = advert.yields && claimant_ == &place->second ? nullptr : claimant_;
   set_count(place->second, std::max(advert.count, place->second.called));
   if (must_share(place->second, context.now())) {
@@ -51,6 +63,10 @@ void AdvertQueue::add(Party buyer, const Advert& advert, Context& context) {
 void AdvertQueue::remove(Party buyer, JobId job, Time now) {
   if (const auto place = find(buyer, job); place != entries_.end()) {
     const QueuedAdvert withdrawn = place->second;
+    if (withdrawn.demand.deadline != kNever && !place->first.service_class.underbid &&
+        is_too_late(withdrawn, entry_of(withdrawn, now), now)) {
+      capacity_.tariff.pricing().note_refusal();
+    }
     erase(place);
     note_wait(withdrawn, now);
   }
@@ -62,7 +78,7 @@ void AdvertQueue::clear() {
   }
 }
 
-std::optional<Price> AdvertQueue::take_call(Party buyer, JobId job, Time now) {
+std::optional<SaleMade> AdvertQueue::take_call(Party buyer, JobId job, Time now) {
   const auto place = find(buyer, job);
   if (place == entries_.end() || place->second.called == 0) {
     return std::nullopt;
@@ -80,7 +96,7 @@ std::optional<Price> AdvertQueue::take_call(Party buyer, JobId job, Time now) {
     rerank(place, rank);
   }
   note_wait(answered, now);
-  return answered.price;
+  return SaleMade{answered.price, now - answered.arrived};
 }
 
 void AdvertQueue::learn(Party buyer, JobId job, Duration took) {
@@ -92,16 +108,20 @@ void AdvertQueue::learn(Party buyer, JobId job, Duration took) {
 
 void AdvertQueue::call(Context& context) {
   const Time now = context.now();
-  AdvertWalk walk(entries_,
-                  [this, now](const QueuedAdvert& queued) { return score_of(queued, now); });
-  const QueuedAdvert* blocked = call_in_order(walk, context);
-  if (blocked == nullptr || room() <= 0) {
-    return;
-  }
-  claimant_ = blocked;
-  const Entry first = entry_of(*blocked, now);
-  if (capacity_.schedule->lets_pass()) {
-    call_around(first, walk, context);
+  update_bids(now);
+  // Underbids may have used up the depth of a round, so another follows without them.
+  for (bool again = true; again;) {
+    AdvertWalk walk(entries_,
+                    [this, now](const QueuedAdvert& queued) { return score_of(queued, now); });
+    const QueuedAdvert* blocked = call_in_order(walk, context);
+    if (blocked != nullptr && room() > 0) {
+      claimant_ = blocked;
+      if (capacity_.schedule->lets_pass()) {
+        call_around(entry_of(*blocked, now), walk, context);
+      }
+    }
+    again = !underbids_.empty() && room() > 0;
+    defer_underbids(context);
   }
 }
 
@@ -128,17 +148,79 @@ QueuedAdverts::iterator AdvertQueue::erase(QueuedAdverts::iterator queued) {
   set_called(queued->second, 0);
   set_count(queued->second, 0);
   claimant_ = claimant_ == &queued->second ? nullptr : claimant_;
+  auction_.forget(queued->second);
   places_.take(queued->second.job);
   setbacks_.entries.release(queued->second.job.buyer);
   return entries_.erase(queued);
 }
 
-AdvertRank AdvertQueue::rank_of(Party buyer, const Advert& advert, Time now) {
-  const AdvertRank::Class usual{
-      !capacity_.listing->free_to(buyer), -advert.demand.bid.millionths,
-      now >= advert.demand.urgent_from() ? advert.demand.deadline : kNever};
-  return {is_set_back(buyer, now) ? AdvertRank::Class{} : usual, fair_share_.owner_of(buyer),
-          -static_cast<std::int64_t>(advert.priority), advert.submitted, ++arrivals_};
+AdvertRank::Class AdvertQueue::class_of(QueuedAdvert& queued, Time now) {
+  const Demand& demand = queued.demand;
+  if (is_set_back(queued.job.buyer, now)) {
+    return {};
+  }
+  return {.foreign = !capacity_.listing->free_to(queued.job.buyer),
+          .negated_premium =
+              demand.bid > Price{} ? -auction_.weigh(queued, entry_of(queued, now), now) : 0,
+          .deadline = now >= demand.urgent_from() ? demand.deadline : kNever};
+}
+
+void AdvertQueue::reclassify(QueuedAdverts::iterator place, Time now) {
+  AdvertRank rank = place->first;
+  rank.service_class = class_of(place->second, now);
+  rerank(place, rank);
+}
+
+/// Brings the ranks up to date with the time, and with the posted price.
+void AdvertQueue::update_bids(Time now) {
+  while (const std::optional<ContractId> job = auction_.take_stale(now)) {
+    const auto place = *places_.find(*job);
+    if (is_too_late(place->second, entry_of(place->second, now), now)) {
+      capacity_.tariff.pricing().note_refusal();
+      erase(place);
+    } else {
+      reclassify(place, now);
+    }
+  }
+  while (!entries_.empty() && entries_.rbegin()->first.service_class.underbid) {
+    const auto highest = entries_.lower_bound({{.underbid = true, .negated_premium = INT64_MIN}});
+    if (auction_.is_underbid(highest->second)) {
+      break;
+    }
+    reclassify(highest, now);
+  }
+}
+
+bool AdvertQueue::is_too_late(const QueuedAdvert& queued, const Entry& task, Time now) {
+  return queued.called == 0 && task.due != kNever && now + task.span > task.due;
+}
+
+/// Returns whether the advert cannot pay the posted price, and then notes it for
+/// `defer_underbids`. It cannot be moved while the adverts are being walked.
+bool AdvertQueue::notes_underbid(const QueuedAdvert& queued) {
+  const bool underbid = auction_.is_underbid(queued);
+  if (underbid) {
+    underbids_.push_back(queued.job);
+  }
+  return underbid;
+}
+
+/// Moves the noted adverts to the end, highest bid first, and tells their buyers the price.
+void AdvertQueue::defer_underbids(Context& context) {
+  for (const ContractId& job : std::exchange(underbids_, {})) {
+    const auto place = *places_.find(job);
+    QueuedAdvert& queued = place->second;
+    auction_.forget(queued);
+    claimant_ = claimant_ == &queued ? nullptr : claimant_;
+    if (!std::exchange(queued.told_of_price, true)) {
+      capacity_.tariff.pricing().note_decline(queued.demand.bid > Price{});
+      context.send(broker_of(job.buyer),
+                   Defer{.job = job.attempt.task.job, .ask = capacity_.tariff.price()});
+    }
+    AdvertRank rank = place->first;
+    rank.service_class = {.underbid = true, .negated_premium = -queued.most_payable().millionths};
+    rerank(place, rank);
+  }
 }
 
 double AdvertQueue::score_of(const QueuedAdvert& queued, Time now) const {
@@ -202,7 +284,7 @@ void AdvertQueue::set_called(QueuedAdvert& queued, std::uint32_t called) {
 void AdvertQueue::call_for(QueuedAdvert& queued, std::int64_t count, Context& context) {
   // One price covers all the calls that are out, since an offer does not say which it answers.
   if (queued.called == 0) {
-    queued.price = capacity_.price_for(queued.job.buyer);
+    queued.price = auction_.price_of(queued, entries_, room(), context.now());
     queued.called_at = context.now();
   }
   const auto tasks = static_cast<std::uint32_t>(count);
@@ -217,15 +299,16 @@ QueuedAdvert* AdvertQueue::call_in_order(AdvertWalk& walk, Context& context) {
   const Time now = context.now();
   for (int depth = 0; depth < kCallingDepth; ++depth) {
     const auto place = walk.next();
-    if (place == entries_.end()) {
+    if (place == entries_.end() || place->first.service_class.underbid) {
       break;
     }
     QueuedAdvert& queued = place->second;
-    if (queued.uncalled() == 0) {
+    if (queued.uncalled() == 0 || notes_underbid(queued)) {
       continue;
     }
     const Entry task = entry_of(queued, now);
-    if (queued.called == 0 && task.due != kNever && now + task.span > task.due) {
+    if (is_too_late(queued, task, now)) {
+      capacity_.tariff.pricing().note_refusal();
       erase(place);
       --depth;
       continue;
@@ -262,7 +345,9 @@ bool AdvertQueue::hold_back(QueuedAdvert& queued, const Entry& task, Context& co
     await_reservation(task, context);
   }
   if (const std::uint32_t tasks = std::min(std::exchange(queued.evictions, 0), queued.uncalled())) {
-    preemption_.make_room(queued.job.buyer, std::int64_t{tasks} * task.cores - room());
+    const Price displaced = preemption_.make_room(queued.job.buyer, queued.bid(),
+                                                  std::int64_t{tasks} * task.cores - room());
+    queued.displaced = std::max(queued.displaced, displaced);
   }
   if (!queued.deferred) {
     Defer defer{queued.job.attempt.task.job};
@@ -271,7 +356,8 @@ bool AdvertQueue::hold_back(QueuedAdvert& queued, const Entry& task, Context& co
     }
     if (booked) {
       defer.gap = gap_before_booking(queued, now);
-    } else if (const std::int64_t cores = preemption_.evictable_cores(queued.job.buyer)) {
+    } else if (const std::int64_t cores =
+                   preemption_.evictable_cores(queued.job.buyer, queued.bid())) {
       defer.evictable =
           static_cast<std::uint32_t>(std::max<std::int64_t>(cores + room(), 0) / task.cores);
     }
@@ -301,11 +387,11 @@ void AdvertQueue::call_around(const Entry& first, AdvertWalk& walk, Context& con
   std::optional<Vacancy> claim;
   for (int depth = 0; depth < kPassingDepth; ++depth) {
     const auto place = walk.next();
-    if (place == entries_.end()) {
+    if (place == entries_.end() || place->first.service_class.underbid) {
       return;
     }
     QueuedAdvert& queued = place->second;
-    if (queued.demand.cores > room() || queued.uncalled() == 0) {
+    if (queued.demand.cores > room() || queued.uncalled() == 0 || notes_underbid(queued)) {
       continue;
     }
     const Entry task = entry_of(queued, now);
@@ -385,7 +471,7 @@ bool AdvertQueue::admits(const Entry& task, Time now) const {
 /// Whether cores of its own would come too late for the task, while sharing now keeps every
 /// promise. It never holds under a scheduler that does not share.
 bool AdvertQueue::must_share(const QueuedAdvert& queued, Time now) const {
-  if (queued.called > 0 || queued.demand.deadline == kNever) {
+  if (queued.called > 0 || queued.demand.deadline == kNever || auction_.is_underbid(queued)) {
     return false;
   }
   const Entry task = entry_of(queued, now);

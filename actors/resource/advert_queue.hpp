@@ -3,8 +3,7 @@
 
 #include <optional>
 
-#include "actors/resource/advert_order.hpp"
-#include "actors/resource/capacity.hpp"
+#include "actors/resource/advert_auction.hpp"
 #include "actors/resource/fair_share.hpp"
 #include "actors/resource/preemption.hpp"
 #include "actors/resource/setbacks.hpp"
@@ -34,8 +33,9 @@ class AdvertQueue {
   void remove(Party buyer, JobId job, Time now);
   void clear();
 
-  /// Uses up one call for the job, and returns its price; nothing if there was no call.
-  std::optional<Price> take_call(Party buyer, JobId job, Time now);
+  /// Uses up one call for the job, and returns its price and the wait; nothing if there was no
+  /// call.
+  std::optional<SaleMade> take_call(Party buyer, JobId job, Time now);
   /// How long one of the job's tasks kept its cores, or kForever if there is no telling any more.
   void learn(Party buyer, JobId job, Duration took);
 
@@ -58,7 +58,12 @@ class AdvertQueue {
   static ContractId job_key(Party buyer, JobId job) { return {buyer, {{job}}}; }
   QueuedAdverts::iterator find(Party buyer, JobId job);
   QueuedAdverts::iterator erase(QueuedAdverts::iterator queued);
-  AdvertRank rank_of(Party buyer, const Advert& advert, Time now);
+  AdvertRank::Class class_of(QueuedAdvert& queued, Time now);
+  void reclassify(QueuedAdverts::iterator place, Time now);
+  void update_bids(Time now);
+  static bool is_too_late(const QueuedAdvert& queued, const Entry& task, Time now);
+  bool notes_underbid(const QueuedAdvert& queued);
+  void defer_underbids(Context& context);
   void rerank(QueuedAdverts::iterator place, const AdvertRank& rank);
   /// Call this when a call is answered or given up, to count the time that its cores stood idle.
   void note_wait(const QueuedAdvert& queued, Time now);
@@ -86,10 +91,13 @@ class AdvertQueue {
   Duration lookahead_;
   Duration call_window_;
   Setbacks setbacks_;
+  AdvertAuction auction_{capacity_};
   QueuedAdverts entries_;
   IdTable<ContractId, QueuedAdverts::iterator, 1> places_;
   /// The adverts with calls out, and the cores held for those.
   std::vector<const QueuedAdvert*> calling_;
+  /// The adverts that a round of calls has found to be below the posted price.
+  std::vector<ContractId> underbids_;
   /// The advert for which cores are being kept idle. Its owner keeps its turn until it is called.
   const QueuedAdvert* claimant_ = nullptr;
   std::int64_t held_cores_ = 0;

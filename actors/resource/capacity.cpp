@@ -11,7 +11,8 @@ Capacity::Capacity(std::shared_ptr<const Listing> offered, const Rules& rules,
     : listing(std::move(offered)),
       admission(catalogue.admission.make(rules.admission, rules)),
       schedule(catalogue.scheduler.make(rules.scheduler, rules, std::max(listing->cores, 1))),
-      tariff(catalogue.make_pricing(rules)) {
+      tariff(catalogue.make_pricing(rules)),
+      auction(catalogue.auction.make(rules.auction, rules)) {
   relist(listing);
 }
 

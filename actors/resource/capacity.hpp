@@ -37,6 +37,8 @@ struct Capacity {
   const std::unique_ptr<Admission> admission;
   const std::unique_ptr<Schedule> schedule;
   Tariff tariff;
+  /// Null where every task pays the posted price.
+  const std::unique_ptr<Auction> auction;
   LoadMeter load_meter{*listing};
   Backlog backlog;
   /// The cores of the tasks under bookings, of which the schedule knows nothing.

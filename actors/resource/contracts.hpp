@@ -34,6 +34,7 @@ struct Contract {
   Commission commission;
   /// When it must end for its result to reach the buyer by the deadline.
   Time due = kNever;
+  Price bid;
 
   bool runs() const { return state == TaskState::kActive && progress == TaskState::kActive; }
   bool evicted() const { return execution.reason.cause == Cause::kEvicted; }

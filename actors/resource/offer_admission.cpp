@@ -15,12 +15,18 @@ std::unique_ptr<Contract> OfferAdmission::admit(const ContractId& id, const Offe
       booked ? std::nullopt : advert_queue_.take_call(id.buyer, id.attempt.task.job, now);
   const RunTerms run_terms =
       booked ? bookings_.run_terms(offer.booking, task, demand.open_ended(), now)
-             : RunTerms{.price = called.value_or(capacity_.price_for(id.buyer))};
+             : RunTerms{.price = called ? called->price : capacity_.price_for(id.buyer)};
   auto contract = std::make_unique<Contract>(draft(id, offer, demand, run_terms, now));
   contract->called = called.has_value();
   contract->due = task.due;
+  contract->bid = demand.bid;
   if (const Cause refusal = check(offer, task, *contract, run_terms, now);
       refusal != Cause::kNone) {
+    if (refusal == Cause::kBusy) {
+      capacity_.tariff.pricing().note_refusal();
+    } else if (refusal == Cause::kPrice) {
+      capacity_.tariff.pricing().note_decline(true);
+    }
     contracts_.remember(id);
     if (booked) {
       bookings_.release_lot(id.buyer, offer.booking, context);
@@ -36,6 +42,8 @@ std::unique_ptr<Contract> OfferAdmission::admit(const ContractId& id, const Offe
   if (gives_way) {
     preemption_.watch(*contract, now + task.span, context);
   }
+  capacity_.tariff.pricing().note_sale({contract->price, called ? called->wait : Duration{},
+                                        demand.open_ended() ? kForever : contract->work.limit});
   return contract;
 }
 

@@ -66,9 +66,13 @@ class Resource final : public Role {
 
   [[gnu::flatten]] void receive(const Message& message, Address from, Context& context) override {
     neighbours_.keep_watch(context);
-    // Most messages are inquiries, which change nothing.
+    // Most messages are inquiries, which commit us to nothing.
     if (const auto* inquiry = std::get_if<Inquiry>(&message)) {
-      context.send(from, capacity_.quote(*inquiry, from.party, context.now()));
+      const Quote quote = capacity_.quote(*inquiry, from.party, context.now());
+      if (quote.refusal == Cause::kBusy) {
+        capacity_.tariff.pricing().note_refusal();
+      }
+      context.send(from, quote);
     } else {
       act_on(message, from, context);
     }
@@ -103,6 +107,9 @@ class Resource final : public Role {
   }
 
   void on(const Withdraw& withdraw, Address broker, Context& context) {
+    if (withdraw.declines > 0) {
+      capacity_.tariff.pricing().note_decline(withdraw.declines == 1);
+    }
     advert_queue_.remove(broker.party, withdraw.job, context.now());
     call(context);
   }
@@ -245,12 +252,14 @@ class Resource final : public Role {
     dispatch(context);
     registration_.declare(context);
     reprice(true, context);
+    call(context);
   }
 
   void on(const Readings& readings, Address /*host*/, Context& context) {
     const double before = load();
     capacity_.load_meter.take(readings);
     reprice(load() != before, context);
+    call(context);
   }
 
   void on(const Drain& /*drain*/, Address /*owner*/, Context& context) {
@@ -285,6 +294,7 @@ class Resource final : public Role {
     } else if (timer.alarm == Alarm::kTimeSlice) {
       slices_.beat(now);
       reprice(true, context);
+      preemption_.evict_underbids();
     } else if (timer.alarm == Alarm::kKeepAlive) {
       registration_.beat(context);
     } else if (timer.alarm == Alarm::kRenewSearch) {
@@ -358,6 +368,10 @@ class Resource final : public Role {
     if (!bookings_.detach_task(work.contract, work.cores, context)) {
       capacity_.let_go(work.contract, work.cores, work.limit - execution.ran, context.now());
     }
+    if (execution.ran > Duration{}) {
+      capacity_.tariff.pricing().note_bill(bill_for(execution, contract.price, work.cores),
+                                           execution.ran);
+    }
     contracts_.end(contract, execution, context);
     dispatch(context);
     reprice(reprice_on_.completion, context);
@@ -410,7 +424,8 @@ class Resource final : public Role {
     Tariff& tariff = capacity_.tariff;
     const double waiting =
         static_cast<double>(advert_queue_.waiting_cores()) / capacity_.schedule->cores();
-    if (wanted && tariff.update(*capacity_.listing, load(), waiting, context.now())) {
+    if (wanted &&
+        tariff.update(*capacity_.listing, load(), waiting, context.now(), context.random())) {
       context.record(Priced{tariff.load(), tariff.price()});
     }
     if (tariff.stale(load())) {

@@ -56,6 +56,7 @@ void read_parameters(Table& table, Rules& rules) {
   table.read("retry", rules.retry, kPeriod);
   table.read("call_window", rules.call_window);
   table.read("auction_window", rules.auction_window);
+  table.read("auction_step", rules.auction_step, {.least = 1e-6});
   table.read("threshold", rules.threshold, kWeight);
   table.find("steepness", rules.steepness, {.least = 1e-12});
   read_reprice_events(table, rules.reprice_on);
@@ -111,6 +112,7 @@ Rules read_rules(Table& table, Rules inherited, const Catalogue& catalogue) {
     }
     read_slot(table, key, rules.*value, catalogue);
   }
+  read_slot(table, "bidding", rules.bidding, catalogue);
   read_slot(table, "aggregation", rules.aggregation, catalogue);
   read_parameters(table, rules);
   read_parameters(table.table("weighted"), rules.weighted);

@@ -1,6 +1,7 @@
 // The values of the `auction` slot: who gets contested cores, in what order, and at what price.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <optional>
 #include <span>
@@ -41,17 +42,49 @@ struct AuctionResult {
   std::vector<std::size_t> refused;
 };
 
+/// All that the price of one winning bid depends on.
+struct AuctionWin {
+  Price bid;
+  /// The best bid that it beat, or the posted price if that is higher. It is at most `bid`.
+  Price rival;
+  Price posted;
+  /// It found no free cores when it came.
+  bool waited = false;
+};
+
+/// An auction is held in rounds at a meta-broker, or by a seller among the tasks that wait for it.
 class Auction {
  public:
   virtual ~Auction() = default;
 
+  /// What the winner pays. The caller keeps that between the posted price and the bid.
+  virtual Price price(const AuctionWin& win) const = 0;
+
+  /// Whether, under late binding, tasks that bid go to the rounds too.
+  virtual bool needs_rounds() const { return true; }
+
+  // In rounds.
+
   /// Whether a round has one price for all resources, and sells only the cores that are free now.
   /// Otherwise each resource's bidders compete among themselves, and the losers get in line.
   virtual bool has_one_price() const { return false; }
-
-  /// Clears one round. `bids` are in order of arrival, and any of `asks` could serve each.
+  /// Clears one round. `bids` are in order of arrival, and any of `asks` could serve each. By
+  /// default it sells the free cores, and then each place in line, to the highest bid that is left.
   virtual AuctionResult clear(std::span<const AuctionBid> bids,
-                              std::span<const AuctionAsk> asks) const = 0;
+                              std::span<const AuctionAsk> asks) const;
+
+  // At a seller.
+
+  /// The share of a bid that counts, for a task that can wait `slack` times its own length. That
+  /// is infinite without a deadline. The share is above 0, and must not rise with the slack.
+  virtual double weight(double /*slack*/) const { return 1; }
+  /// Whether a running task is evicted once the price has passed its bid.
+  virtual bool preempts() const { return false; }
+
+  /// `price`, within its bounds.
+  Price charge(const AuctionWin& win) const {
+    return std::max(std::min(price(win), win.bid), win.posted);
+  }
 };
 
 }  // namespace gridmarket

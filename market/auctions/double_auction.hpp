@@ -10,6 +10,10 @@ namespace gridmarket {
 /// One price for the round, midway between its last matched bid and ask.
 class DoubleAuction final : public Auction {
  public:
+  Price price(const AuctionWin& win) const override {
+    return {std::midpoint(win.posted.millionths, win.bid.millionths)};
+  }
+
   bool has_one_price() const override { return true; }
 
   AuctionResult clear(std::span<const AuctionBid> bids,
@@ -35,7 +39,7 @@ class DoubleAuction final : public Auction {
       last_bid = last_ask;
     }
     for (AuctionAward& award : result.awards) {
-      award.price = {std::midpoint(last_ask.millionths, last_bid.millionths)};
+      award.price = price({.bid = last_bid, .posted = last_ask});
     }
     return result;
   }

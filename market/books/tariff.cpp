@@ -6,9 +6,10 @@
 
 namespace gridmarket {
 
-bool Tariff::update(const Listing& listing, double load, double waiting, Time now) {
+bool Tariff::update(const Listing& listing, double load, double waiting, Time now, Random& random) {
   const Price previous = load_ < 0 ? listing.base_price : price_;
-  const double credits = pricing_->price({listing.base_price, previous, load, waiting, now});
+  const double credits =
+      pricing_->price({listing.base_price, previous, load, waiting, now, random});
   if (std::isnan(credits)) {
     price_ = previous;
   } else if (credits < listing.max_price.credits()) {

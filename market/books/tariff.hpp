@@ -15,8 +15,9 @@ class Tariff {
   double load() const { return load_; }
 
   /// Returns whether the price or its load has changed.
-  bool update(const Listing& listing, double load, double waiting, Time now);
+  bool update(const Listing& listing, double load, double waiting, Time now, Random& random);
 
+  Pricing& pricing() const { return *pricing_; }
   bool discounts() const { return pricing_->discounts(); }
   /// Whether a time slice could change the price.
   bool stale(double load) const { return load != load_ || pricing_->drifts(); }

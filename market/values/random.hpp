@@ -18,4 +18,9 @@ inline std::uint32_t random_below(Random& random, std::size_t bound) {
   return static_cast<std::uint32_t>((std::uint64_t{random()} * bound) >> 32);
 }
 
+/// A number in [low, high).
+inline double random_between(Random& random, double low, double high) {
+  return low + (high - low) * 0x1p-32 * random();
+}
+
 }  // namespace gridmarket

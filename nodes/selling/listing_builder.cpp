@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "actors/catalogue.hpp"
 #include "nodes/execution/local_executor.hpp"
 #include "nodes/jobs/command_spec.hpp"
 #include "nodes/log.hpp"
@@ -11,7 +12,6 @@ namespace gridmarket::nodes {
 namespace {
 
 constexpr Duration kListedLatency = 25ms;
-constexpr double kHighestPriceFactor = 3;
 
 Attributes attributes_of(const Listing& listing, const Machine& machine,
                          const std::vector<Gpu>& gpus, const NodeSettings& settings) {
@@ -123,7 +123,8 @@ Listing ListingBuilder::listing() {
       .time_limit = std::min(settings.limits.time, capacity.longest_job),
       .base_price = settings.price,
       .max_price = settings.max_price.value_or(
-          Price::from_credits(kHighestPriceFactor * settings.price.credits())),
+          Price::from_credits(standard_catalogue().make_pricing(settings.rules)->usual_cap() *
+                              settings.price.credits())),
       .latency = kListedLatency};
   listing.widest_task = capacity.widest_job;
   // The resource plans with the most cores that it ever had, so it cannot promise with fewer.

@@ -60,6 +60,8 @@ void Recorder::note(const Fact& fact, Address role, Time now) {
     }
   } else if (const auto* attempt = std::get_if<HandedBack>(&fact)) {
     sellers_.note(*attempt);
+  } else if (const auto* bid = std::get_if<BidChanged>(&fact)) {
+    results_.bids[bid->job] = bid->bid;
   } else if (const auto* changed = std::get_if<ReservationChanged>(&fact)) {
     note(*changed->reservation);
   } else if (const auto* priced = std::get_if<Priced>(&fact)) {

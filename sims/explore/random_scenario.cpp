@@ -68,7 +68,8 @@ class RandomScenario {
         rules.*value = draws_.pick(catalogue_.values(slot));
       }
       if (draws_.one_in(6)) {
-        rules.pricing = "price * (1 + load^2)";
+        rules.pricing =
+            draws_.pick({"price * (1 + load^2)", "price + random * min(rival_mean, 1)"});
       }
       try {
         check_combination(rules);
@@ -140,7 +141,7 @@ class RandomScenario {
     draws_.maybe(4, "bid", {"[1, 10]"});
     if (draws_.maybe(5, "worth", {"[1, 8]", "{ lognormal = [4, 1] }"})) {
       draws_.maybe(3, "decay", {"[0, 0.5]"});
-      draws_.maybe(2, "strategy", {R"("truthful")", R"("zic")", R"("1.5 * value")"});
+      draws_.maybe(2, "strategy", {R"("none")", R"("zic")", R"("zip")", R"("1.5 * value")"});
     }
     draws_.maybe(4, "cancelled", {0.2, 0.7});
     draws_.maybe(4, "retries", {0, 1, 10});

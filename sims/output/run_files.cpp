@@ -22,7 +22,8 @@ void write_tasks(std::ostream& out, const Scenario& scenario, const Results& res
     csv.text(result.reservation == kNoReservation ? "" : to_string(result.reservation));
     const std::optional<TaskValue> value = scenario.value_of(place);
     value ? csv.credits(value->amount) : csv.blank();
-    task.bid > Price{} ? csv.credits(task.bid) : csv.blank();
+    const Price* last_bid = find_in(results.bids, scenario.job_at(place));
+    task.bid > Price{} ? csv.credits(last_bid != nullptr ? *last_bid : task.bid) : csv.blank();
     task.budget != Money::unlimited() ? csv.credits(task.budget) : csv.blank();
     csv.seconds(task.estimate);
     csv.end_row();

@@ -228,8 +228,9 @@ formats::Section auction_section(const Sample& sample, const Summary& /*summary*
   if (rules.auction == "none" || (bidders.empty() && rules.binding != "batch")) {
     return {};
   }
-  formats::Section section{.title = "Auctions",
-                           .note = "A seller keeps its posted price, and passes the rest on."};
+  formats::Section section{
+      .title = "Auctions",
+      .note = "In rounds, a seller passes all above its posted price to the meta-broker."};
   if (!bidders.empty()) {
     section.blocks.emplace_back(bid_chart(std::move(bidders)));
   }

@@ -12,8 +12,6 @@
 namespace gridmarket::sims {
 namespace {
 
-constexpr std::int64_t kDefaultPriceRise = 3;
-
 /// The parties that one table makes.
 struct PartyGroup {
   int count = 1;
@@ -82,7 +80,9 @@ void Parties::read_resources(formats::Table& table) {
   if (!max_price && std::ranges::count(catalogue_.pricing.names(), spec.rules->pricing) == 0) {
     max_price = Price::from_credits(formats::kHighestPrice);
   }
-  depends_on_seed_ |= cores.varies() || speed.varies() || price.varies() || cost.varies();
+  const std::unique_ptr<Pricing> pricing = catalogue_.make_pricing(*spec.rules);
+  depends_on_seed_ |=
+      pricing->is_random() || cores.varies() || speed.varies() || price.varies() || cost.varies();
 
   table.check("site", [&] { place_at_site(listing); });
   for (int member = 0; member < group.count; ++member) {
@@ -96,8 +96,8 @@ void Parties::read_resources(formats::Table& table) {
     listing.speed = draw_own(Drawn::kResourceSpeed, speed);
     listing.base_price = draw_own(Drawn::kResourcePrice, price);
     spec.cost = cost.varies() ? draw_own(Drawn::kResourceCost, cost) : cost.low;
-    listing.max_price =
-        max_price.value_or(Price{kDefaultPriceRise * listing.base_price.millionths});
+    listing.max_price = max_price.value_or(
+        Price::from_credits(pricing->usual_cap() * listing.base_price.credits()));
     table.check("name", [&] { add_resource(listing, spec); });
   }
 }
@@ -140,6 +140,7 @@ void Parties::read_users(formats::Table& table, UserSpec user) {
 
 void Parties::add_user(UserSpec user) {
   claim(user.name);
+  depends_on_seed_ |= user.rules->bidding != Rules{}.bidding;
   scenario_.users.push_back(std::move(user));
 }
 

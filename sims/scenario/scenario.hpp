@@ -145,6 +145,9 @@ struct Scenario {
   static std::size_t place_of(TaskId task) {
     return static_cast<std::size_t>(task.job) - 1 + task.item;
   }
+  JobId job_at(std::size_t place) const {
+    return JobId{static_cast<std::uint32_t>(place - place % array + 1)};
+  }
 
   std::optional<TaskValue> value_of(std::size_t place) const {
     return values.empty() ? std::nullopt : values[place];

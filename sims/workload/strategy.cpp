@@ -17,35 +17,40 @@ constexpr auto kStrategyVariables =
 struct NamedStrategy {
   std::string_view name;
   std::string_view formula;
+  std::string_view bidding;
 };
 
 constexpr std::array kNamedStrategies{
-    NamedStrategy{"none", "0"},
     NamedStrategy{"truthful", "value"},
-    // Gode and Sunder's zero-intelligence trader, constrained never to bid at a loss.
-    NamedStrategy{"zic", "value * random"},
+    NamedStrategy{"none", "0"},
+    NamedStrategy{"zic", "value", "zic"},
+    NamedStrategy{"zip", "value", "zip"},
 };
 
-std::string strategy_formula(const std::string& text) {
+/// A formula comes back as a strategy with no name, which points into `text`.
+NamedStrategy find_strategy(const std::string& text) {
   const std::string word = folded(text);
   if (word.find_first_not_of("abcdefghijklmnopqrstuvwxyz-_") != std::string::npos ||
       std::ranges::count(kStrategyVariables, text) > 0) {
-    return text;
+    return {.formula = text};
   }
   std::vector<std::string_view> names;
-  for (const auto& [name, formula] : kNamedStrategies) {
-    if (name == word) {
-      return std::string(formula);
+  for (const NamedStrategy& strategy : kNamedStrategies) {
+    if (strategy.name == word) {
+      return strategy;
     }
-    names.push_back(name);
+    names.push_back(strategy.name);
   }
   throw unknown("strategy", text, names);
 }
 
 }  // namespace
 
-Strategy::Strategy(const std::string& text)
-    : formula_(std::make_shared<Formula>("bid", strategy_formula(text), kStrategyVariables)) {}
+Strategy::Strategy(const std::string& text) {
+  const NamedStrategy found = find_strategy(text);
+  formula_ = std::make_shared<Formula>("bid", std::string(found.formula), kStrategyVariables);
+  bidding_ = found.bidding;
+}
 
 Price Strategy::bid(const ScenarioTask& task, Price value, Random& random) const {
   const double estimate = to_seconds(time_to_buy(task));
@@ -62,7 +67,7 @@ Price Strategy::bid(const ScenarioTask& task, Price value, Random& random) const
 }
 
 bool Strategy::is_random() const {
-  return std::ranges::count(formula_->used(), "random") > 0;
+  return formula_->uses("random") || !bidding_.empty();
 }
 
 }  // namespace gridmarket::sims

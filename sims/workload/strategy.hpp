@@ -21,9 +21,13 @@ class Strategy {
   Price bid(const ScenarioTask& task, Price value, Random& random) const;
   /// Whether its bids depend on the random numbers that it is given.
   bool is_random() const;
+  /// The `bidding` policy by which the user's broker bids up to that, or empty to leave it as it
+  /// is.
+  std::string_view bidding() const { return bidding_; }
 
  private:
   std::shared_ptr<Formula> formula_;
+  std::string_view bidding_;
 };
 
 /// The run time for which a buyer must be able to pay: the estimate, or the length if there is

@@ -86,11 +86,10 @@ class MoneyDraws {
     task.budget = value_is_budget ? value->amount : task.budget;
     task.bid = drawn_bid.value_or(task.bid);
 
-    const std::optional<Strategy>& strategy = own.strategy ? own.strategy : terms_.usual.strategy;
-    if (strategy && value && task.bid == Price{}) {
+    if (value && task.bid == Price{} && (worth || !terms_.bare)) {
       Random random =
           stream_of(scenario_.seed, Drawn::kStrategy, static_cast<std::uint32_t>(place));
-      task.bid = strategy->bid(task, price_paid_by(value->amount, task), random);
+      task.bid = strategy_of(own).bid(task, price_paid_by(value->amount, task), random);
       // A user that chooses to bid above its value is ready to pay that.
       if (value_is_budget) {
         task.budget = std::max(task.budget, cost_of(task.bid, task.cores, time_to_buy(task)));
@@ -103,9 +102,14 @@ class MoneyDraws {
     }
   }
 
+  const Strategy& strategy_of(const DrawnTerms& own) const {
+    return own.strategy ? *own.strategy : usual_strategy_;
+  }
+
  private:
   Scenario& scenario_;
   const TaskTerms& terms_;
+  Strategy usual_strategy_ = terms_.usual.strategy.value_or(Strategy("truthful"));
   TermDraws<Price> bids_{scenario_.seed, Drawn::kBid, terms_.usual, &DrawnTerms::bid};
   TermDraws<Price> worths_{scenario_.seed, Drawn::kWorth, terms_.usual, &DrawnTerms::worth};
   TermDraws<double> decays_{scenario_.seed, Drawn::kDecay, terms_.usual, &DrawnTerms::decay};
@@ -132,6 +136,13 @@ void draw_terms(Scenario& scenario, const TaskTerms& terms, const UserWorkloads&
   MoneyDraws money(scenario, terms);
   for (std::size_t place = 0; place < scenario.tasks.size(); ++place) {
     money.draw_for(place, users.of(scenario.tasks[place].user).terms);
+  }
+  for (std::size_t place = 0; place < scenario.users.size(); ++place) {
+    if (const auto bidding = money.strategy_of(users.of(place).terms).bidding(); !bidding.empty()) {
+      auto rules = std::make_shared<Rules>(*scenario.users[place].rules);
+      rules->bidding = bidding;
+      scenario.users[place].rules = std::move(rules);
+    }
   }
 }
 

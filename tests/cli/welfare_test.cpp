@@ -2,6 +2,8 @@
 #include <doctest/doctest.h>
 #include <nlohmann/json.hpp>
 
+#include <sstream>
+
 #include "support/browser.hpp"
 #include "support/process.hpp"
 
@@ -83,6 +85,32 @@ TEST_CASE_FIXTURE(TwoBuyers, "value decays with delay, down to nothing") {
   // The delay of 1 s is a hundredth of the first task's length, and a tenth of the second's.
   CHECK(summary({"--set", "workload.decay=2"})["welfare"] == 980 + 32 - 55);
   CHECK(summary({"--set", "workload.decay=20"})["welfare"] == 800 + 0 - 55);
+}
+
+TEST_CASE("in overload the default serves the higher bids, and nearly all the value") {
+  const Scratch folder;
+  folder.write("s.toml", R"(
+    latency = 0.05
+    resource = [{ count = 10, cores = 20, price = 0.1 }]
+    workload = { users = 25, tasks_per_user = 120, load = 2.5, length = [50, 150], slack = [1.5, 4], worth = [0, 10] })");
+  const Exit exit = run_gridmarket({"sim", "s.toml", "--json", "--out", "out"}, folder.path());
+  // No fixed price reaches 90% of this bound.
+  CHECK(nlohmann::json::parse(exit.out).at("efficiency_percent") > 90);
+  std::map<int, std::pair<double, double>> on_time_by_bid;
+  std::istringstream lines(read_file(folder / "out/tasks.csv"));
+  std::string line;
+  for (std::getline(lines, line); std::getline(lines, line);) {
+    // The last three columns are the bid, the budget and the estimate.
+    const std::size_t bid = line.rfind(',', line.rfind(',', line.rfind(',') - 1) - 1) + 1;
+    auto& [on_time, tasks] = on_time_by_bid[line[bid] - '0'];
+    on_time += line.find(",on_time,") != std::string::npos ? 1 : 0;
+    ++tasks;
+  }
+  const auto share = [&](int bid) { return on_time_by_bid[bid].first / on_time_by_bid[bid].second; };
+  CHECK(share(9) > 0.99);
+  for (const int bid : {1, 3, 5}) {
+    CHECK(share(bid) < share(bid + 2) - 0.1);
+  }
 }
 
 TEST_CASE("the time for which a price is at its max_price is measured") {

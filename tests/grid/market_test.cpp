@@ -6,7 +6,8 @@
 namespace gridmarket::testing {
 
 TEST_CASE("every preset starts a node that trades, and says what it substitutes") {
-  for (const std::string preset : {"late-binding", "dirssg", "nimrodg", "popcorn", "metabroker"}) {
+  for (const std::string preset :
+       {"late-binding", "dirssg", "nimrodg", "popcorn", "metabroker", "spot"}) {
     INFO(preset);
     const std::string tables = kHastyMarket + ("auction_window = 0.05\npreset = '" + preset + "'");
     Grid grid;

@@ -9,6 +9,8 @@ namespace gridmarket::testing {
 namespace {
 
 const NodePlan kOnlyBuys{.cores = 0};
+const NodePlan kBidsInRounds{.cores = 0,
+                             .tables = kHastyMarket + std::string("auction = 'first-price'")};
 
 std::string state_of_booking(const GridNode& holder) {
   return holder.json({"reservations"}).at(0).at("state");
@@ -19,12 +21,13 @@ std::string state_of_booking(const GridNode& holder) {
 TEST_CASE("four nodes' bids run in descending order, the losers under reservations") {
   Grid grid;
   // A long round, so that even a loaded machine submits all four within it.
-  const NodePlan plan{.settings = "price = 5\n",
-                      .tables = "[market]\nkeep_alive = 0.25\nauction_window = 4\n"};
+  const NodePlan plan{
+      .settings = "price = 5\n",
+      .tables = "[market]\nkeep_alive = 0.25\nauction_window = 4\nauction = 'first-price'\n"};
   grid.add("seller", plan);
   std::map<int, const GridNode*> bidders;
   for (const int bid : {10, 40, 20, 30}) {
-    bidders[bid] = &grid.add("bidder" + std::to_string(bid), kOnlyBuys);
+    bidders[bid] = &grid.add("bidder" + std::to_string(bid), kBidsInRounds);
   }
   for (const int bid : {10, 40, 20, 30}) {
     bidders[bid]->ask(with_script({"submit", "--bid", std::to_string(bid)}, "date +%s%N"));
@@ -113,9 +116,9 @@ TEST_CASE("a bad booking is refused with its cause, and nothing stays held") {
 
 TEST_CASE("a seller passes the premium to the meta-broker that it names, and outlives it") {
   Grid grid;
-  GridNode& house = grid.add("house", kOnlyBuys);
+  GridNode& house = grid.add("house", kBidsInRounds);
   const GridNode& seller = grid.add("seller", {.settings = "meta_broker = 'house'\n"});
-  const GridNode& buyer = grid.add("buyer", kOnlyBuys);
+  const GridNode& buyer = grid.add("buyer", kBidsInRounds);
   buyer.ask({"run", "--bid", "100", "--", "sleep", "0.1"});
   REQUIRE(buyer.settles_with(seller));
   REQUIRE(eventually([&] { return house.balance_with(seller) > 0; }));

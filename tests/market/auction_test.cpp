@@ -43,6 +43,21 @@ TEST_CASE("four bids for one core are served from the highest down") {
 }
 
 TEST_CASE(
+    "an english price is the first step past the rival, a dutch one the last within the bid") {
+  // The steps are of 0.001, from the posted price.
+  const std::vector<double> bids{1.0025, 1.0075, 1.0072, 1};
+  const auto prices = [&](std::string_view name) {
+    std::vector<std::int64_t> millionths;
+    for (const AuctionAward& award : auction_of(name, bids, {asking(1, 1)}).awards) {
+      millionths.push_back(award.price.millionths - 1'000'000);
+    }
+    return millionths;
+  };
+  CHECK(prices("english") == std::vector<std::int64_t>{7500, 3000, 0, 0});
+  CHECK(prices("dutch") == std::vector<std::int64_t>{7000, 7000, 2000, 0});
+}
+
+TEST_CASE(
     "a missing bid is the posted price, a lower one is refused, and ties go to the earliest") {
   const AuctionResult result = auction_of("second-price", {0, 4, 9, 9}, {asking(5, 2)});
   CHECK(awards_of(result) == "2 pays 9; 3 pays 5; 0 waits 5; ");
@@ -60,7 +75,7 @@ TEST_CASE("a double auction clears midway between its last matched bid and ask")
 
 TEST_CASE("an unknown auction is refused") {
   CHECK(market_catalogue().auction.make("none", {}) == nullptr);
-  CHECK_THROWS_AS(market_catalogue().auction.make("dutch", {}), InputError);
+  CHECK_THROWS_AS(market_catalogue().auction.make("candle", {}), InputError);
 }
 
 TEST_CASE("no auction oversells, charges above a bid, pays below an ask or loses a bid") {

@@ -266,9 +266,7 @@ class BatchBinding final : public Binding {
         bids.resume = context.now() + broker_.rules->retry;
         return broker_.task_table.find_waiting(id) != nullptr;
       }
-      if (const Reason reason = overbid(broker_, job, sellers, context.now());
-          reason.cause != Cause::kNone) {
-        broker_.task_table.give_up(job, Outcome::kUnplaced, reason, context);
+      if (refuse_overbid(broker_, job, sellers, context)) {
         return false;
       }
       // Once the closest matches have failed it, any will do.

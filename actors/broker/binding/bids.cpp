@@ -38,6 +38,8 @@ Bid bid_for(const BrokerState& broker, const Job& job, const std::vector<Party>&
           broker.sellers_to_avoid(job, context.now())};
 }
 
+namespace {
+
 Reason overbid(const BrokerState& broker, const Job& job,
                const std::vector<const Listing*>& sellers, Time now) {
   const Demand& demand = job.demand();
@@ -67,6 +69,17 @@ Reason overbid(const BrokerState& broker, const Job& job,
                    "its bid is beyond the credit limit; see 'gridmarket credit PEER LIMIT'");
   }
   return {};
+}
+
+}  // namespace
+
+bool refuse_overbid(BrokerState& broker, Job& job, const std::vector<const Listing*>& sellers,
+                    Context& context) {
+  const Reason reason = overbid(broker, job, sellers, context.now());
+  if (reason.cause != Cause::kNone) {
+    broker.task_table.give_up(job, Outcome::kUnplaced, reason, context);
+  }
+  return reason.cause != Cause::kNone;
 }
 
 }  // namespace gridmarket

@@ -13,8 +13,8 @@ std::vector<Party> closest_of(const BrokerState& broker, const Job& job,
 Bid bid_for(const BrokerState& broker, const Job& job, const std::vector<Party>& only,
             Context& context);
 
-/// Why the job's bid could not be honoured at any of the sellers, if it could not.
-Reason overbid(const BrokerState& broker, const Job& job,
-               const std::vector<const Listing*>& sellers, Time now);
+/// Gives the job up if its bid could not be honoured at any of the sellers. Returns whether it did.
+bool refuse_overbid(BrokerState& broker, Job& job, const std::vector<const Listing*>& sellers,
+                    Context& context);
 
 }  // namespace gridmarket

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "actors/broker/binding/bids.hpp"
 #include "actors/broker/binding/binding.hpp"
 #include "actors/broker/binding/idle_search.hpp"
 #include "actors/broker/binding/open_advert.hpp"
@@ -54,7 +55,7 @@ class LateBinding final : public Binding {
       return;
     }
     OpenAdvert& advert = advert_of(*job);
-    decline(id, advert, seller, context);
+    decline(id, advert, seller, cause, context);
     advert.pause = broker_.rules->retry;
     plan_next_round(*job, advert, context);
   }
@@ -76,11 +77,8 @@ class LateBinding final : public Binding {
   }
 
   void on(const Call& call, Address resource, Context& context) {
-    OpenAdvert* advert = find_in(adverts_, call.job);
-    Job* job = broker_.task_table.find_waiting(call.job);
-    Recipient* recipient = advert != nullptr ? advert->recipient(resource.party) : nullptr;
-    const Listing* seller = broker_.directory ? broker_.directory->find(resource.party) : nullptr;
-    if (job == nullptr || recipient == nullptr || seller == nullptr) {
+    const auto [job, advert, recipient, seller] = look_up(call.job, resource.party);
+    if (job == nullptr) {
       context.send(resource, Withdraw{call.job});
       return;
     }
@@ -111,14 +109,20 @@ class LateBinding final : public Binding {
   }
 
   void on(const Defer& defer, Address resource, Context& context) {
-    OpenAdvert* advert = find_in(adverts_, defer.job);
-    Job* job = broker_.task_table.find_waiting(defer.job);
-    Recipient* recipient = advert != nullptr ? advert->recipient(resource.party) : nullptr;
-    const Listing* seller = broker_.directory ? broker_.directory->find(resource.party) : nullptr;
-    if (job == nullptr || recipient == nullptr || seller == nullptr) {
+    const auto [job, advert, recipient, seller] = look_up(defer.job, resource.party);
+    if (job == nullptr) {
       return;
     }
-    recipient->evictable = seller->free_to(broker_.party) ? defer.evictable : 0;
+    if (defer.ask > Price{}) {
+      const Cause cause =
+          defer.ask > broker_.ceiling_for(job->demand().bid) ? Cause::kPrice : Cause::kBudget;
+      if (!broker_.keep_waiting(*job, cause, context)) {
+        drop(defer.job, context);
+      }
+      return;
+    }
+    const bool may_evict = seller->free_to(broker_.party) || job->demand().bid > Price{};
+    recipient->evictable = may_evict ? defer.evictable : 0;
     if (defer.start != kNever) {
       recipient->start = defer.start;
       advert->grant_claim(*job, *broker_.directory, *recipient, context);
@@ -179,10 +183,36 @@ class LateBinding final : public Binding {
   }
 
  private:
+  /// What a seller's answer to an advert is about.
+  struct Subject {
+    Job* job = nullptr;
+    OpenAdvert* advert = nullptr;
+    Recipient* recipient = nullptr;
+    const Listing* seller = nullptr;
+  };
+
+  /// All null unless the job waits, and the seller is present and holds its advert.
+  Subject look_up(JobId id, Party party) {
+    OpenAdvert* advert = find_in(adverts_, id);
+    Job* job = broker_.task_table.find_waiting(id);
+    Recipient* recipient = advert != nullptr ? advert->recipient(party) : nullptr;
+    const Listing* seller = broker_.directory ? broker_.directory->find(party) : nullptr;
+    return job != nullptr && recipient != nullptr && seller != nullptr
+               ? Subject{job, advert, recipient, seller}
+               : Subject{};
+  }
+
   OpenAdvert& advert_of(const Job& job) {
     OpenAdvert& advert = adverts_[job.id()];
     advert.rank = job.rank();
     return advert;
+  }
+
+  /// A job that does not bid keeps its budget to itself, until it has had to turn a call down.
+  Price ceiling_to_show(const Job& job, const OpenAdvert& advert, const Listing& seller,
+                        Time now) const {
+    const bool shown = advert.declines > 0 || job.demand().bid > Price{};
+    return shown ? broker_.most_payable(job, seller, now) : Price::unlimited();
   }
 
   static Reason booking_in_the_way(const Listing& seller, Duration gap) {
@@ -231,6 +261,12 @@ class LateBinding final : public Binding {
     }
     OpenAdvert& advert = advert_of(*job);
     const std::vector<const Listing*> sellers = choose_sellers(*job, drawn, advert, now);
+    // A bid wins its place and sets others' prices, so its user must be able to pay it.
+    if (advert.round == 0 && broker_.rules->auction != "none" && !sellers.empty() &&
+        refuse_overbid(broker_, *job, sellers, context)) {
+      drop(id, context);
+      return;
+    }
     std::vector<Recipient> recipients;
     recipients.reserve(sellers.size());
     Duration slowest{};
@@ -245,6 +281,7 @@ class LateBinding final : public Binding {
                                                                       : Recipient{seller->party});
       recipient.degree = degree;
       recipient.claims |= sellers.size() <= job->waiting();
+      recipient.ceiling = ceiling_to_show(*job, advert, *seller, now);
       OpenAdvert::send(*job, *seller, recipient, context);
       slowest = std::max(slowest, seller->latency);
     }
@@ -305,6 +342,7 @@ class LateBinding final : public Binding {
       recipient = &advert.recipients.emplace_back(Recipient{seller.party});
       recipient->degree = broker_.matching.degrees(job, {&seller})[0];
     }
+    recipient->ceiling = ceiling_to_show(job, advert, seller, now);
     OpenAdvert::send(job, seller, *recipient, context);
     return true;
   }
@@ -378,7 +416,7 @@ class LateBinding final : public Binding {
       }
       if (const Cause obstacle = answer(job, *best, context); obstacle != Cause::kNone) {
         obstacle_met = obstacle;
-        decline(id, advert, best->party, context);
+        decline(id, advert, best->party, obstacle, context);
       }
     }
     if (job.waiting() == 0 ||
@@ -415,11 +453,12 @@ class LateBinding final : public Binding {
     return Cause::kNone;
   }
 
-  static void decline(JobId id, OpenAdvert& advert, Party seller, Context& context) {
+  static void decline(JobId id, OpenAdvert& advert, Party seller, Cause cause, Context& context) {
     advert.declined.push_back(seller);
     if (std::erase_if(advert.recipients,
                       [&](const Recipient& recipient) { return recipient.party == seller; }) > 0) {
-      context.send(resource_of(seller), Withdraw{id});
+      context.send(resource_of(seller),
+                   Withdraw{id, for_want_of_money(cause) ? ++advert.declines : 0});
     }
   }
 

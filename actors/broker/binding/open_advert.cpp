@@ -31,9 +31,10 @@ void OpenAdvert::send(const Job& job, const Listing& seller, Recipient& recipien
   const Demand demand = job.demand_on(seller);
   // A task of one core never waits beside an idle one.
   recipient.claims &= demand.cores > 1;
-  context.send(resource_of(seller.party),
-               Advert{job.id(), recipient.left, job.submission().time, demand,
-                      job.submission().priority, demand.cores > 1 && !recipient.claims, evictions});
+  context.send(
+      resource_of(seller.party),
+      Advert{job.id(), recipient.left, job.submission().time, demand, job.submission().priority,
+             demand.cores > 1 && !recipient.claims, evictions, recipient.ceiling});
 }
 
 void OpenAdvert::grant_claim(const Job& job, const Directory& directory, Recipient& asker,

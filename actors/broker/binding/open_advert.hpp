@@ -25,6 +25,8 @@ struct Recipient {
   Time start = kNever;
   /// As its Defer said.
   std::uint32_t evictable = 0;
+  /// As in its Advert.
+  Price ceiling = Price::unlimited();
 
   /// Callers are served in rising order of this: the closest match first, then the selection's
   /// choice.
@@ -36,6 +38,8 @@ struct OpenAdvert {
   std::vector<Recipient> recipients;
   /// The sellers whose calls were turned down since the last draw.
   std::vector<Party> declined;
+  /// How many calls have ever been turned down for their price.
+  std::uint32_t declines = 0;
   Time gather_until;
   bool gathering = false;
   /// The grid has been searched for idle cores, so a seller may evict others for it.

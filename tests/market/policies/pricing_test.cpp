@@ -10,7 +10,8 @@ double posted_price(const Rules& rules, double load) {
   const Listing listing{.base_price = Price::from_credits(800),
                         .max_price = Price::from_credits(2400)};
   Tariff tariff(market_catalogue().make_pricing(rules));
-  tariff.update(listing, load, 0.5, Time{10s});
+  Random random;
+  tariff.update(listing, load, 0.5, Time{10s}, random);
   return tariff.price().credits();
 }
 

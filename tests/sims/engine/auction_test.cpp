@@ -25,6 +25,7 @@ void add_bidders(ScenarioBuilder& builder, const std::vector<double>& bids) {
 ScenarioBuilder four_bidders(std::string_view preset, Duration latency = {}) {
   ScenarioBuilder builder(preset, latency);
   builder.rules->pricing = "fixed";
+  builder.rules->auction = "first-price";
   builder.add_resource(1, 1, 5);
   add_bidders(builder, {10, 40, 20, 30});
   return builder;

@@ -11,14 +11,8 @@ namespace {
 
 /// Every buyer pays midway between its bid and the posted price.
 class MidwayAuction final : public Auction {
-  AuctionResult clear(std::span<const AuctionBid> bids,
-                      std::span<const AuctionAsk> asks) const override {
-    AuctionResult result;
-    for (std::size_t bid = 0; bid < bids.size(); ++bid) {
-      const Price price{(bids[bid].price->millionths + asks[0].posted.millionths) / 2};
-      result.awards.push_back({.bid = bid, .price = price});
-    }
-    return result;
+  Price price(const AuctionWin& win) const override {
+    return {(win.bid.millionths + win.posted.millionths) / 2};
   }
 };
 

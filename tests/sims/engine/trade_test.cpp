@@ -113,7 +113,7 @@ TEST_CASE("a formula that gives no finite price stops either engine with its inp
   builder.add_resource(1);
   builder.add_task(0, 10);
   for (const sims::Engine engine : {sims::Engine::kDirect, sims::Engine::kActors}) {
-    CHECK_THROWS_WITH_AS(builder.run(engine), doctest::Contains("load = 1,"), InputError);
+    CHECK_THROWS_WITH_AS(builder.run(engine), doctest::Contains("price = 1, load = 1"), InputError);
   }
 }
 

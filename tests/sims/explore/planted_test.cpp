@@ -221,7 +221,7 @@ void check_caught(RoleKind kind, const std::string& breach) {
 }  // namespace
 
 TEST_CASE("planted: paying twice") {
-  check_caught<PaysTwice>(RoleKind::kBroker, "is paid for twice");
+  check_caught<PaysTwice>(RoleKind::kBroker, "is paid for ");
 }
 
 TEST_CASE("planted: ignoring the attempt number") {

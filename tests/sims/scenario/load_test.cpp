@@ -85,7 +85,7 @@ TEST_CASE_FIXTURE(TwoSites, "a scenario's parties inherit what they do not set")
 
 TEST_CASE_FIXTURE(TwoSites, "without a preset, the slots that are not set are late binding's") {
   CHECK(source.outline().rules->binding == "late");
-  CHECK(source.outline().rules->auction == "first-price");
+  CHECK(source.outline().rules->auction == "rolling");
   CHECK(with({"market.binding=on-arrival"}).rules->auction == "none");
   CHECK(with({"user.lab.binding=on-arrival"}).users[0].rules->auction == "none");
 }

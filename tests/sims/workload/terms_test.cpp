@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "sims/scenario/load.hpp"
+#include "sims/simulate.hpp"
 #include "support/refusal.hpp"
 #include "support/scratch.hpp"
 
@@ -58,23 +59,24 @@ Scenario generated_with(std::vector<std::string> settings) {
 
 }  // namespace
 
-TEST_CASE_FIXTURE(ValuedLog, "a value is the budget unless one is given, and alone makes no bid") {
+TEST_CASE_FIXTURE(ValuedLog, "a value is the budget and the bid, unless those are given") {
   const Scenario scenario = with({});
   CHECK(scenario.value_of(0)->amount.credits() == 60);
   CHECK(!scenario.value_of(2));
   CHECK(scenario.value_of(4)->amount.credits() == 50);
   CHECK(budgets_in(scenario) == Amounts{60, 15, kNoLimit, 20, 20});
   // Only a bid that the log gives with its own budget is left beyond that budget.
-  CHECK(bids_in(scenario) == Amounts{0, 0, 0, 2, 4});
+  CHECK(bids_in(scenario) == Amounts{3, 1.5, 0, 2, 4});
   CHECK(budgets_in(with({"workload.worth=7"})) == Amounts{140, 15, 70, 70, 20});
 
   const Scenario bare = with({"workload.bare=true"});
   CHECK(bare.value_of(0)->amount.credits() == 60);
+  CHECK(bids_in(bare) == Amounts(5, 0));
   CHECK(budgets_in(bare) == Amounts(5, kNoLimit));
 }
 
 TEST_CASE_FIXTURE(ValuedLog, "a strategy bids for the tasks that have a value and no bid") {
-  CHECK(bids_in(with({"workload.strategy=truthful"})) == Amounts{3, 1.5, 0, 2, 4});
+  CHECK(bids_in(with({"workload.strategy=none"})) == Amounts{0, 0, 0, 2, 4});
   CHECK(bids_in(with({"workload.strategy=0.25 * value"})) == Amounts{0.75, 0.75, 0, 2, 4});
   CHECK(bids_in(with({"workload.strategy=Truthful", "user.ann.strategy=none"})) ==
         Amounts{0, 1.5, 0, 2, 4});
@@ -97,7 +99,12 @@ TEST_CASE("a drawn bid is held to what the budget allows") {
 }
 
 TEST_CASE("zic bids are uniform between 0 and the value") {
-  Amounts bids = bids_in(generated_with({"workload.strategy=zic", "workload.length=100"}));
+  const Results results = simulate(generated_with(
+      {"workload.strategy=zic", "resource.price=0", "workload.length=100", "workload.load=0.01"}));
+  Amounts bids;
+  for (const auto& [job, bid] : results.bids) {
+    bids.push_back(bid.credits());
+  }
   std::ranges::sort(bids);
   CHECK(bids.back() <= 4);
   for (const int quarter : {1, 2, 3}) {
@@ -131,7 +138,7 @@ TEST_CASE_FIXTURE(ValuedLog, "bad values and strategies are refused with their p
                 "user.strategy: unknown strategy 'truthfull'; did you mean 'truthful'");
   check_refused("workload.strategy=0.8 * valeu",
                 "workload.strategy: bid formula '0.8 * valeu': unknown variable 'valeu'");
-  check_refused("workload.strategy=1 / time", "gives no finite bid for value = 3, cores = 2");
+  check_refused("workload.strategy=1 / time", "gives no finite bid for time = 0");
   check_refused("workload.decay=-1", "workload.decay: must not be negative");
   check_refused("resource.cost=-1", "resource.cost: must not be negative");
   check_refused("user.ann.length=5", "user.length: is for generated tasks");
