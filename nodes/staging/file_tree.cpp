@@ -23,8 +23,10 @@ ContentHash hash_of(std::string_view bytes) {
 ContentHash hash_file(int file, const std::function<void(std::string_view)>& visit) {
   Hasher hasher;
   std::string buffer(kCopyBytes, '\0');
-  for (std::int64_t offset = 0; const std::size_t count = read_at(file, offset, buffer);
-       offset += static_cast<std::int64_t>(count)) {
+  std::int64_t offset = 0;
+  for (std::size_t count = buffer.size(); count == buffer.size();) {
+    count = read_at(file, offset, buffer);
+    offset += static_cast<std::int64_t>(count);
     hasher.add({buffer.data(), count});
     visit({buffer.data(), count});
   }

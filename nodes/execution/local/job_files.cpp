@@ -85,8 +85,7 @@ class OutputCollection {
       : root_(sandbox.jobs_outside() / folder_name),
         inside_(path(sandbox.jobs_inside()) / folder_name),
         room_(job.limits.disk),
-        noun_(noun),
-        job_links_(job.links) {}
+        noun_(noun) {}
 
   /// Lists the output and all that is under it. `name` is its path in the result.
   void add(const path& name, const path& given, int depth = 0) {
@@ -202,8 +201,7 @@ class OutputCollection {
         for (const auto& entry : std::filesystem::directory_iterator(*folder)) {
           const path name = entry.path().filename();
           // One more than may be collected is enough for `add` to refuse them.
-          if (names.size() <= kMostOutputs && name_matches(part, name) &&
-              std::ranges::count(job_links_, (above / name).native(), &JobLink::name) == 0) {
+          if (names.size() <= kMostOutputs && name_matches(part, name)) {
             names.push_back(above / name);
           }
         }
@@ -252,8 +250,6 @@ class OutputCollection {
   path inside_;
   Bytes room_;
   std::string_view noun_;
-  /// No pattern matches these.
-  const std::vector<JobLink>& job_links_;
   /// By name in the result, so a folder comes before what it holds.
   std::map<path, path> sources_;
   /// The links that are kept, by name, with their targets.
@@ -317,7 +313,7 @@ void stage_inputs(const Job& job, const Sandbox& sandbox) {
   for (const JobLink& link : job.links) {
     const path name = plain_output_name(link.name);
     if (!make_job_folder(copy, name.parent_path(), sandbox.user()) ||
-        symlink(link.target.c_str(), (copy / name).c_str()) != 0) {
+        exists(symlink_status(copy / name))) {
       throw std::runtime_error(fmt::format("an input is in the way of the shared '{}'", link.name));
     }
   }

@@ -73,15 +73,18 @@ class JobRun {
   }
 
  private:
+  /// The runner makes the links, but not the folders that hold them.
   bool has_inputs() const {
     return !job_.inputs.empty() || !job_.resumes_from.empty() || !job_.folders.empty() ||
-           !job_.links.empty();
+           std::ranges::any_of(job_.links, [](const JobLink& link) {
+             return link.name.find('/') != std::string::npos;
+           });
   }
 
   std::string start_request(const Sandbox& sandbox, const cpu_set_t& processors) const {
-    std::string body = raw_bytes(RunRequest{job_.limits, processors,
-                                            static_cast<std::uint32_t>(job_.command.size()),
-                                            has_inputs(), job_.input, job_.low_priority});
+    std::string body = raw_bytes(RunRequest{
+        job_.limits, processors, static_cast<std::uint32_t>(job_.command.size()), has_inputs(),
+        job_.input, job_.low_priority, static_cast<std::uint32_t>(job_.links.size())});
     const auto add = [&](std::string_view word) { body.append(word).push_back('\0'); };
     const auto add_unless_given = [&](std::string_view variable) {
       const std::string_view name = variable.substr(0, variable.find('=') + 1);
@@ -91,6 +94,10 @@ class JobRun {
       }
     };
     add(folder_name_);
+    for (const JobLink& link : job_.links) {
+      add(link.name);
+      add(link.target);
+    }
     std::ranges::for_each(job_.command, add);
     std::ranges::for_each(job_.environment, add);
     std::ranges::for_each(

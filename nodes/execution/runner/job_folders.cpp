@@ -43,6 +43,21 @@ void JobFolders::enter(const std::string& name, bool staged) {
   or_throw(fchdir(working_.get()), "entering the working folder");
 }
 
+void JobFolders::add_link(const std::string& name, const std::string& target) {
+  or_throw(symlinkat(target.c_str(), working_.get(), name.c_str()), "linking a shared file");
+  links_.push_back(name);
+}
+
+void JobFolders::remove_links() {
+  for (const std::string& name : std::exchange(links_, {})) {
+    struct stat status{};
+    if (fstatat(working_.get(), name.c_str(), &status, AT_SYMLINK_NOFOLLOW) == 0 &&
+        S_ISLNK(status.st_mode)) {
+      unlinkat(working_.get(), name.c_str(), 0);
+    }
+  }
+}
+
 Bytes JobFolders::measure() {
   unlock();
   std::int64_t room = 0;

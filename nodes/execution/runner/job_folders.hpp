@@ -17,6 +17,10 @@ class JobFolders {
 
   /// Readies the working folder `name`, and makes it this process's current one.
   void enter(const std::string& name, bool staged);
+  /// Adds a link to the working folder, for the length of one job.
+  void add_link(const std::string& name, const std::string& target);
+  /// A folder that held nothing else can then serve the next job.
+  void remove_links();
   /// The room that the job's files take now.
   Bytes measure();
   void clear();
@@ -28,6 +32,7 @@ class JobFolders {
   std::vector<Descriptor> temporary_;
   std::string name_;
   Descriptor working_;
+  std::vector<std::string> links_;
   /// The last measure found the working folder empty, and nothing else.
   bool untouched_ = false;
 };

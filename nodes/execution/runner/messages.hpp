@@ -22,8 +22,8 @@ inline constexpr int kRunnerCgroup = 4;
 /// The name, beside the working folders, under which the next job's inputs arrive.
 inline constexpr const char* kStagedFolder = ".staged";
 
-/// The body of ChannelMessage::start. The working folder's name, the arguments and the environment
-/// follow, each word ended by a zero.
+/// The body of ChannelMessage::start. The working folder's name, each link's name and target, the
+/// arguments and the environment follow, each word ended by a zero.
 struct RunRequest {
   Limits limits;
   cpu_set_t processors;
@@ -31,6 +31,7 @@ struct RunRequest {
   bool staged;
   InputSource input;
   bool low_priority;
+  std::uint32_t links;
 };
 
 /// The body of ChannelMessage::ended.

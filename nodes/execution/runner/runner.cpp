@@ -96,10 +96,18 @@ void Runner::serve() {
 
 RunReport Runner::run(std::string_view request) {
   Run run{from_raw_bytes<RunRequest>(request)};
-  const std::string_view words = request.substr(sizeof(RunRequest));
-  const std::string name(words.substr(0, words.find('\0')));
+  std::string_view words = request.substr(sizeof(RunRequest));
+  const auto next_word = [&words] {
+    std::string word(words.substr(0, words.find('\0')));
+    words.remove_prefix(word.size() + 1);
+    return word;
+  };
   try {
-    job_folders_.enter(name, run.request.staged);
+    job_folders_.enter(next_word(), run.request.staged);
+    for (std::uint32_t link = 0; link < run.request.links; ++link) {
+      const std::string name = next_word();
+      job_folders_.add_link(name, next_word());
+    }
     run.input.emplace(run.request.input, channel_);
   } catch (const std::system_error& error) {
     return {.start_error = error.code().value()};
@@ -114,7 +122,7 @@ RunReport Runner::run(std::string_view request) {
   fcntl(STDERR_FILENO, F_SETFL, 0);
 
   run.start = this_instant();
-  const Launched launched = launch_command(run.request, words.substr(name.size() + 1));
+  const Launched launched = launch_command(run.request, words);
   run.first = launched.pid;
   run.report.start_error = launched.error;
   if (launched.pid > 0) {
@@ -128,6 +136,7 @@ RunReport Runner::run(std::string_view request) {
     run.note_limit(Limit::input);
   }
   ProcessTree::remove_ipc_objects();
+  job_folders_.remove_links();
   run.report.overfull = job_folders_.measure() > run.request.limits.disk;
   if (run.report.overfull) {
     run.note_limit(Limit::disk);

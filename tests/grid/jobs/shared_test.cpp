@@ -59,6 +59,10 @@ TEST_CASE_FIXTURE(SharingGrid,
       "sh -c 'cat ref/inner ref/sub/twin ref/outer single ref/empty; wc -c <ref/big; ls ref/sub'";
   CHECK(at_desk(read) == "one\none\nalone\nalone\n3000000\nsmall\ntwin\n");
   CHECK(mentions(shell(buyer, "gridmarket run --shared ref -- touch ref/new").err, "Read-only"));
+  CHECK(at_desk(
+            "gridmarket logs $(gridmarket submit --wait --array 1-2 --keep-paths --shared ref/sub "
+            "--shared single --output '*' -- cat ref/sub/small single)") ==
+        "one\nalone\none\nalone\n");
   const std::string inode = cached("big", "%i");
 
   // The same size and the same time of modification.
