@@ -8,7 +8,8 @@ from suite_nodes import Grid
 
 FILES = 8000
 FILE_BYTES = 62_500
-ITEMS = 1000
+ITEMS = 4000
+SELLER_CORES = 2
 
 
 def loopback_bytes():
@@ -34,11 +35,11 @@ def shared():
         row("a later job, beyond one without them", f"{extra:.0f} ms, beyond {without.seconds * 1000:.0f} ms",
             "within 60 ms", extra <= 60)
 
-        array = ["submit", "--wait", "--array", f"1-{ITEMS}", "--max-running", 1]
+        array = ["submit", "--wait", "--array", f"1-{ITEMS}"]
         without, with_files = time_side_by_side(
             [buyer.command(*array, "--", "true"), buyer.command(*array, "--shared", data, "--", "true")], runs=3)
-        extra = (with_files.seconds - without.seconds) * 1000 / ITEMS
-        row("each item, one at a time, beyond one without them", f"{extra:.2f} ms", "within 2 ms", extra <= 2)
+        extra = (with_files.seconds - without.seconds) * 1000 * SELLER_CORES / ITEMS
+        row("each item's time on its core, beyond one without them", f"{extra:.2f} ms", "within 2 ms", extra <= 2)
 
         (data / "0/0").write_bytes(os.urandom(FILE_BYTES))
         before = loopback_bytes()
