@@ -47,8 +47,8 @@ Price Preemption::make_room(Party buyer, Price bid, std::int64_t cores) {
 }
 
 void Preemption::evict_underbids() {
-  // A price that follows the load alone has risen because of these very tasks, and would fall back.
-  if (!preempts() || !capacity_.tariff.pricing().drifts()) {
+  // A price that follows the load would fall again, and tasks would evict each other for ever.
+  if (!preempts() || capacity_.tariff.pricing().follows_load()) {
     return;
   }
   for (const Contract* contract : evictable()) {

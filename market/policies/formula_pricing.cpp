@@ -61,6 +61,7 @@ class FormulaPricing final : public Pricing {
   bool watches_rivals() const override {
     return formula_.uses("rival_lowest") || formula_.uses("rival_mean");
   }
+  bool follows_load() const override { return formula_.uses("load"); }
   bool is_random() const override { return is_random_; }
   bool drifts() const override { return drifts_; }
 

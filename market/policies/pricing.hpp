@@ -45,6 +45,8 @@ class Pricing {
   virtual bool drifts() const { return false; }
   /// Whether the price can fall below the base price, so that a buyer short of money should wait.
   virtual bool discounts() const { return true; }
+  /// Whether the resource raises the price by taking a task on.
+  virtual bool follows_load() const { return true; }
   /// Whether it draws from `PriceInputs::random`.
   virtual bool is_random() const { return false; }
   /// The `max_price` of a resource that sets none, as a multiple of its base price.

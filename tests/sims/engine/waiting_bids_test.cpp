@@ -166,4 +166,14 @@ TEST_CASE("under spot, a task is evicted when the posted price passes its bid") 
   CHECK(task.cost == credits(100));
 }
 
+TEST_CASE("under spot, a task is not evicted by the price that it has raised itself") {
+  for (const std::string pricing : {"load", "clearing", "price + 2 * load + 0 * time"}) {
+    INFO(pricing);
+    OneCore market("spot");
+    market.rules->pricing = pricing;
+    market.bid(0, 100, 1.5);
+    CHECK(market.run().tasks[0].attempts == 1);
+  }
+}
+
 }  // namespace gridmarket::testing
