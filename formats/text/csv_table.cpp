@@ -13,6 +13,8 @@ CsvTable::CsvTable(TextFile& file, const std::function<bool(const std::string&)>
     : file_(file) {
   // By wanted names, then the earlier line, then the more columns.
   std::tuple<std::ptrdiff_t, std::ptrdiff_t, std::size_t> best{-1, 0, 0};
+  // A line is data, and not the header, if an earlier one filled as many columns.
+  std::set<std::pair<char, std::size_t>> full_widths;
   for (std::optional<std::string_view> line;
        held_.size() <= kMostTitleRows && (line = file.next_line());) {
     held_.emplace_back(*line);
@@ -22,7 +24,15 @@ CsvTable::CsvTable(TextFile& file, const std::function<bool(const std::string&)>
       const std::vector<std::string>& cells = rows.cells();
       const std::tuple score{std::ranges::count_if(cells, is_wanted), -std::ssize(held_),
                              cells.size()};
-      if (score > best && line->find_first_not_of(",;|\t \"") != std::string_view::npos) {
+      if (line->find_first_not_of(",;|\t \"") == std::string_view::npos || cells.empty() ||
+          full_widths.contains({separator, cells.size()})) {
+        continue;
+      }
+      // R leaves the first column without a name.
+      if (std::none_of(cells.begin() + 1, cells.end(), std::mem_fn(&std::string::empty))) {
+        full_widths.emplace(separator, cells.size());
+      }
+      if (score > best) {
         best = score;
         columns_ = cells;
         separator_ = separator;

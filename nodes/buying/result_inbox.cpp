@@ -1,5 +1,7 @@
 #include "nodes/buying/result_inbox.hpp"
 
+#include <set>
+
 #include <fmt/format.h>
 
 #include <cstdio>
@@ -155,7 +157,7 @@ Unpacking ResultInbox::destination_of(TaskId task, std::string_view part) const 
   };
   if (!command.is_array()) {
     return {.folder = job.origin,
-            .unchanged_since = command.outputs_changed,
+            .unchanged_since = last_expected_change(job, command),
             .aside = apart,
             .always_aside = !succeeded(),
             .only = command.outputs,
@@ -170,6 +172,32 @@ Unpacking ResultInbox::destination_of(TaskId task, std::string_view part) const 
                     std::to_string(command.number_of(task.item)),
           .only = marked ? std::nullopt : std::optional(command.outputs),
           .is_result = true};
+}
+
+/// A job may replace an output file that one of its parents has delivered since its submission.
+Time ResultInbox::last_expected_change(const StoredJob& job, const CommandSpec& command) const {
+  std::set<std::filesystem::path> from_parents;
+  for (const JobId parent : or_blank(job.submission.plan).after) {
+    const DeliveryRecord record = delivery_of({parent}).value_or(DeliveryRecord{});
+    for (const DeliveredFile& file : record.files) {
+      if (!file.is_folder && record.is_unchanged(file)) {
+        from_parents.insert(record.place_of(file).lexically_normal());
+      }
+    }
+  }
+  Time last = command.outputs_changed;
+  if (from_parents.empty()) {
+    return last;
+  }
+  for (const std::string& output : command.outputs) {
+    const auto path = (std::filesystem::path(job.origin) / output).lexically_normal();
+    const Time changed = latest_change(path);
+    if (changed > command.outputs_changed && !from_parents.contains(path)) {
+      return command.outputs_changed;
+    }
+    last = std::max(last, changed);
+  }
+  return last;
 }
 
 std::optional<DeliveryRecord> ResultInbox::delivery_of(TaskId task) const {

@@ -55,6 +55,7 @@ class ResultInbox {
 
  private:
   std::filesystem::path archive(const Attempt& attempt, std::string_view part) const;
+  Time last_expected_change(const StoredJob& job, const CommandSpec& command) const;
   Unpacking destination_of(TaskId task, std::string_view part) const;
 
   const NodeEnvironment& environment_;

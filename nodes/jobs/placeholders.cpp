@@ -22,10 +22,15 @@ void check_filled_size(std::size_t size) {
 
 /// Braces around anything else, as in JSON or in most awk programs, are plain text.
 bool looks_like_column(std::string_view name) {
-  const auto is_letter = [](unsigned char each) { return std::isalpha(each) != 0 || each == '_'; };
-  return !name.empty() && is_letter(name.front()) &&
-         std::ranges::all_of(
-             name, [&](unsigned char each) { return is_letter(each) || std::isdigit(each) != 0; });
+  const auto is_letter = [](unsigned char each) {
+    return std::isalpha(each) != 0 || each == '_' || each >= 0x80;
+  };
+  const auto is_inner = [&](unsigned char each) {
+    return is_letter(each) || std::isdigit(each) != 0 || each == ' ' || each == '-' || each == '.';
+  };
+  // A shell's range, such as {a..z}, is no name.
+  return !name.empty() && is_letter(name.front()) && std::ranges::all_of(name, is_inner) &&
+         name.find("..") == std::string_view::npos;
 }
 
 }  // namespace

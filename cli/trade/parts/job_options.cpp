@@ -105,6 +105,9 @@ std::vector<std::string> folders_for(const std::vector<std::string>& outputs) {
 }
 
 std::filesystem::path made_output_folder(const std::string& folder) {
+  if (folder.find('}', folder.find('{')) != std::string::npos) {
+    throw InputError("takes no placeholder; each item gets a folder of its number within it");
+  }
   std::error_code error;
   std::filesystem::create_directories(folder, error);
   if (error) {

@@ -61,6 +61,20 @@ TEST_CASE("split, 100 pieces and merge survive a killed buyer in each stage, and
   CHECK(buyer.tidies_up());
 }
 
+TEST_CASE("each stage of a pipeline may update the same file") {
+  Grid grid;
+  const GridNode& node = grid.add("alone");
+  std::string id =
+      node.ask(with_script({"submit", "--output", "state"}, grid.gate() + "echo 1 >state"));
+  for (const std::string stage : {"2", "3"}) {
+    id = node.ask(with_script({"submit", "--input-from", id, "--output", "state"},
+                              "echo " + stage + " >>state"));
+  }
+  grid.open_gate();
+  CHECK(node.run({"wait", id}).code == 0);
+  CHECK(printed_by(node, "cat state") == "1\n2\n3\n");
+}
+
 TEST_CASE("a job fails with its cause if a parent is cancelled, or its outputs have changed") {
   Grid grid;
   GridNode& node = grid.add("alone");

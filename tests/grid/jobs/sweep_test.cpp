@@ -61,6 +61,13 @@ TEST_CASE_FIXTURE(SweepGrid, "a table gives the same items however it was saved"
   CHECK(mentions(refusal_of("--each-row table.csv -- echo {sead}"),
                  "table.csv:1: unknown column 'sead'"));
   CHECK(mentions(refusal_of("--each-row table.csv --output {seed}.txt -- true"), "item 2"));
+  CHECK(mentions(refusal_of("--each-row table.csv --output-dir res/{seed} -- true"),
+                 "--output-dir: takes no placeholder"));
+  buyer.write("table.csv", "id,learning.rate\n1,control\n2,sample\n3,x\n");
+  for (const std::string name : {"sample", "learning.rte", "learning rate", "größe"}) {
+    CHECK(mentions(refusal_of("--each-row table.csv -- echo '{" + name + "}'"),
+                   "table.csv:1: unknown column '" + name + "'"));
+  }
   for (const auto& [table, fault] : {std::pair{"a,b\n1,2,3\n", "bad.csv:2: the row has 3 cells"},
                                      {"a,a\n1,2\n", "bad.csv:1: two columns are named 'a'"},
                                      {"a,b\n\n\"1,2\n", "bad.csv:3: a quote is never closed"},
