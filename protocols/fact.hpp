@@ -219,7 +219,8 @@ struct HandedBack {
   Party seller = kNobody;
   int cores = 0;
   Duration ran{};
-  GRIDMARKET_RECORD(tag(1, task), tag(2, seller), tag(3, cores), tag(4, ran))
+  bool checkpointed = false;
+  GRIDMARKET_RECORD(tag(1, task), tag(2, seller), tag(3, cores), tag(4, ran), tag(5, checkpointed))
 };
 
 /// A line of the ledger. The payer and the payee each record their own.

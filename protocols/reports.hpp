@@ -19,8 +19,10 @@ struct NodeState {
   PowerReading power;
   /// See Backlog::work.
   Duration backlog{};
+  /// The price of the task that it accepted last.
+  Price last_sale;
   GRIDMARKET_RECORD(tag(1, party), tag(2, taken), tag(3, price), tag(4, load), tag(5, power),
-                    tag(6, backlog))
+                    tag(6, backlog), tag(7, last_sale))
 };
 
 /// A Watch lasts this many periods of `keep_alive`, so a broker that died frees its place.

@@ -343,7 +343,8 @@ void TaskTable::conclude(Dispatch& dispatch, const Execution& execution, bool ex
   close_lot(dispatch, execution.period, cost, context);
 
   if (execution.ending == Ending::kReturned && execution.ran > Duration{}) {
-    context.record(HandedBack{task.attempt.task, task.seller, task.cores, task.execution.ran});
+    context.record(HandedBack{task.attempt.task, task.seller, task.cores, task.execution.ran,
+                              task.execution.checkpointed});
   }
   if (execution.is_final()) {
     end(job, std::move(task), outcome, context);

@@ -13,7 +13,7 @@ void OrderBook::set_directory(std::shared_ptr<const Directory> directory, Random
   for (const auto& listing : directory_->present()) {
     if (listing->cores > 0 && listing->auctioned_by(auctioneer_)) {
       lowest_base_price_ = suppliers_.empty() ? listing->base_price
- : std::min(lowest_base_price_, listing->base_price);
+                                              : std::min(lowest_base_price_, listing->base_price);
       members[listing->site].push_back(suppliers_.size());
       places_[listing->party] = suppliers_.size();
       suppliers_.push_back({listing.get()});

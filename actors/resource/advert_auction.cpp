@@ -7,34 +7,45 @@ namespace {
 
 /// A bid is weighed again once its slack has fallen by this part of itself and the task's length.
 constexpr int kWeighingsPerLength = 12;
-/// The search for a winner's rival gives up after this many different bids of the winner's owner.
-constexpr int kMostOwnBidsSkipped = 250;
+/// The search for a winner's rival takes any bid once it has skipped this many.
+constexpr int kMostBidsSkipped = 250;
 
 /// A task with no estimate has no latest start, and so counts as one with no deadline.
 bool has_latest_start(const Demand& demand) {
   return demand.deadline != kNever && !demand.open_ended();
 }
 
-/// The premium of the first advert of another owner for which the free cores will not do, or 0.
-std::int64_t best_losing_premium(const QueuedAdvert& winner, const QueuedAdverts& adverts,
-                                 std::int64_t room) {
+struct LosingBid {
+  /// As the auction weighs it.
+  std::int64_t premium = 0;
+  Price bid;
+};
+
+/// Of the first advert of another owner that could use the free cores, and will not get any.
+LosingBid best_losing_bid(const QueuedAdvert& winner, const QueuedAdverts& adverts,
+                          std::int64_t room) {
+  const std::int64_t widest = std::max<std::int64_t>(room, winner.demand.cores);
   int skipped = 0;
   for (auto place = adverts.begin(); place != adverts.end();) {
     const AdvertRank::Class& rank = place->first.service_class;
     const QueuedAdvert& queued = place->second;
     if (rank.foreign && (rank.underbid || rank.negated_premium >= 0)) {
-      return 0;
+      break;
+    }
+    if (queued.demand.cores > widest && ++skipped <= kMostBidsSkipped) {
+      ++place;
+      continue;
     }
     room -= std::int64_t{queued.uncalled()} * queued.demand.cores;
     if (room >= 0 || queued.uncalled() == 0) {
       ++place;
-    } else if (rank.foreign && (queued.owner != winner.owner || ++skipped > kMostOwnBidsSkipped)) {
-      return -rank.negated_premium;
+    } else if (rank.foreign && (queued.owner != winner.owner || ++skipped > kMostBidsSkipped)) {
+      return {-rank.negated_premium, queued.bid()};
     } else {
       place = adverts.upper_bound({rank, queued.owner, INT64_MAX});
     }
   }
-  return 0;
+  return {};
 }
 
 }  // namespace
@@ -82,11 +93,15 @@ Price AdvertAuction::price_of(const QueuedAdvert& winner, const QueuedAdverts& a
     return posted;
   }
   // The rival's price is the least that the winner could have bid and won, had it waited until its
-  // bid counted for the most. So there is nothing to gain by bidding low and waiting.
-  const double most_weight = auction->weight(has_latest_start(winner.demand) ? 0 : HUGE_VAL);
-  const double rival = capacity_.listing->base_price.credits() +
-                       Price{best_losing_premium(winner, adverts, room)}.credits() / most_weight;
-  const Price beaten = rival < bid.credits() ? Price::from_credits(rival) : bid;
+  // bid counted for the most. So there is little to gain by bidding low and waiting. A distant
+  // deadline counts as none, or everyone would give one for the discount.
+  const bool soon_urgent = has_latest_start(winner.demand) && now >= winner.demand.urgent_from();
+  const LosingBid loser = best_losing_bid(winner, adverts, room);
+  const double needed =
+      static_cast<double>(capacity_.listing->base_price.millionths) +
+      static_cast<double>(loser.premium) / auction->weight(soon_urgent ? 0 : HUGE_VAL);
+  const Price beaten =
+      needed < static_cast<double>(loser.bid.millionths) ? Price{std::llround(needed)} : loser.bid;
   return auction->charge({bid, std::clamp(std::max(beaten, winner.displaced), posted, bid), posted,
                           winner.arrived < now});
 }

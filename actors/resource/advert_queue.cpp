@@ -285,6 +285,7 @@ void AdvertQueue::call_for(QueuedAdvert& queued, std::int64_t count, Context& co
   // One price covers all the calls that are out, since an offer does not say which it answers.
   if (queued.called == 0) {
     queued.price = auction_.price_of(queued, entries_, room(), context.now());
+    queued.displaced = {};
     queued.called_at = context.now();
   }
   const auto tasks = static_cast<std::uint32_t>(count);

@@ -43,6 +43,8 @@ struct Capacity {
   Backlog backlog;
   /// The cores of the tasks under bookings, of which the schedule knows nothing.
   std::int64_t booked_demand = 0;
+  /// The price of the task that it accepted last.
+  Price last_sale;
   bool draining = false;
   /// It drains, and starts no task under a booking either.
   bool shutting_down = false;

@@ -58,7 +58,7 @@ void Neighbours::on(const Report& report, Address resource, Context& context) {
   }
   if (const auto rival = rivals_.find(resource.party); rival != rivals_.end()) {
     if (report.state.load > rival->second.load) {
-      capacity_.tariff.pricing().note_rival_sale(rival->second.price);
+      capacity_.tariff.pricing().note_rival_sale(report.state.last_sale);
     }
     rival->second = {report.state.price, report.state.load};
     tell_rival_prices();

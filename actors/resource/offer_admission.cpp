@@ -42,6 +42,7 @@ std::unique_ptr<Contract> OfferAdmission::admit(const ContractId& id, const Offe
   if (gives_way) {
     preemption_.watch(*contract, now + task.span, context);
   }
+  capacity_.last_sale = contract->price;
   capacity_.tariff.pricing().note_sale({contract->price, called ? called->wait : Duration{},
                                         demand.open_ended() ? kForever : contract->work.limit});
   return contract;

@@ -42,7 +42,8 @@ void Reporter::beat(Context& context) {
 NodeState Reporter::state(Time now) const {
   return {capacity_.listing->party, now,
           capacity_.tariff.price(), capacity_.load(),
-          capacity_.power(),        capacity_.backlog.at(now)};
+          capacity_.power(),        capacity_.backlog.at(now),
+          capacity_.last_sale};
 }
 
 void Reporter::report(Context& context) {

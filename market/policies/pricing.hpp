@@ -63,7 +63,7 @@ class Pricing {
   virtual void note_decline(bool /*first*/) {}
   /// Only a policy that `watches_rivals` is told these two, since they cost messages.
   virtual void note_rivals(std::optional<RivalPrices> /*prices*/) {}
-  /// A rival has taken on more work while it posted this price.
+  /// A rival has taken on a task at this price, which is 0 for its owner's.
   virtual void note_rival_sale(Price /*price*/) {}
   virtual bool watches_rivals() const { return false; }
 };

@@ -30,10 +30,12 @@ class ZipPrice {
   void aim_past(Price price, Direction direction, Random& random) {
     const double target = price.credits() * (1 + int{direction} * random_between(random, 0, 0.05));
     change_ = momentum_ * change_ + (1 - momentum_) * rate_ * (target - credits_);
-    credits_ = std::max(credits_ + change_, 0.0);
+    credits_ = std::clamp(credits_ + change_, 0.0, kMostCredits);
   }
 
  private:
+  static constexpr double kMostCredits = 1e12;
+
   double credits_;
   double rate_;
   double momentum_;
@@ -74,7 +76,8 @@ class ZipPricing final : public Pricing {
     const bool has_unsold_cores = inputs.load < 1 && (declined_ || inputs.waiting > 0);
     for (const Price trade : std::exchange(trades_, {})) {
       if (trade >= std::min(ask.price(), inputs.previous)) {
-        ask.aim_past(trade, ZipPrice::kUp, random);
+        // A rival's word moves the price only so far.
+        ask.aim_past(std::min(trade, Price{2 * inputs.previous.millionths}), ZipPrice::kUp, random);
       } else if (has_unsold_cores) {
         ask.aim_past(std::max(trade, inputs.base), ZipPrice::kDown, random);
       }

@@ -11,6 +11,7 @@ constexpr std::size_t kTasksPerProgressReport = 4096;
 
 Recorder::Recorder(const Scenario& scenario, const RunOptions& options)
     : options_(options),
+      counts_waste_(!scenario.faults && !scenario.check),
       sellers_(scenario),
       tasks_(scenario.tasks.size()),
       last_resource_(Scenario::resource_party(scenario.resources.size() - 1)) {
@@ -60,6 +61,9 @@ void Recorder::note(const Fact& fact, Address role, Time now) {
     }
   } else if (const auto* attempt = std::get_if<HandedBack>(&fact)) {
     sellers_.note(*attempt);
+    if (counts_waste_ && !attempt->checkpointed) {
+      results_.fault_impact.wasted_work += attempt->cores * attempt->ran;
+    }
   } else if (const auto* bid = std::get_if<BidChanged>(&fact)) {
     results_.bids[bid->job] = bid->bid;
   } else if (const auto* changed = std::get_if<ReservationChanged>(&fact)) {

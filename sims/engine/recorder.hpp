@@ -35,6 +35,8 @@ class Recorder {
   void note(const Reservation& reservation);
 
   const RunOptions& options_;
+  /// False where a FaultInjectingHost counts it, with the work that faults lose.
+  bool counts_waste_;
   Results results_;
   SellerTally sellers_;
   std::size_t tasks_;

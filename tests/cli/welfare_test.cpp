@@ -106,7 +106,9 @@ TEST_CASE("in overload the default serves the higher bids, and nearly all the va
     on_time += line.find(",on_time,") != std::string::npos ? 1 : 0;
     ++tasks;
   }
-  const auto share = [&](int bid) { return on_time_by_bid[bid].first / on_time_by_bid[bid].second; };
+  const auto share = [&](int bid) {
+    return on_time_by_bid[bid].first / on_time_by_bid[bid].second;
+  };
   CHECK(share(9) > 0.99);
   for (const int bid : {1, 3, 5}) {
     CHECK(share(bid) < share(bid + 2) - 0.1);

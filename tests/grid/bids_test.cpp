@@ -1,6 +1,8 @@
 // Bids between real nodes, under each auction.
 #include <doctest/doctest.h>
 
+#include <cmath>
+
 #include "support/grid/grid.hpp"
 
 namespace gridmarket::testing {
@@ -10,8 +12,10 @@ NodePlan trader(int cores, const std::string& market = "") {
   return {.cores = cores, .tables = kHastyMarket + ("pricing = 'fixed'\n" + market)};
 }
 
+/// To the nearest whole credit, for a job that ran long enough to tell.
 double price_paid(const GridNode& buyer, const std::string& id) {
-  return buyer.job(id).at("price");
+  const nlohmann::json job = buyer.job(id);
+  return std::round(job.at("cost").get<double>() / job.at("elapsed").get<double>());
 }
 
 }  // namespace
@@ -23,11 +27,12 @@ TEST_CASE("by default a later high bid passes earlier low ones, and pays the bes
   const GridNode& high = grid.add("high", trader(0));
   const std::string blocker = low.ask(with_script({"submit"}, grid.gate() + "true"));
   REQUIRE(low.reaches(blocker, "active"));
-  const std::string first = low.ask(with_script({"submit", "--bid", "3"}, "date +%s%N"));
-  const std::string second = low.ask(with_script({"submit", "--bid", "2"}, "date +%s%N"));
-  const std::string last = high.ask(with_script({"submit", "--bid", "9"}, "date +%s%N"));
-  // Once the reason is that the seller is busy, it has had the advert for some time.
-  REQUIRE(eventually([&] { return mentions(high.job(last).dump(), "busy"); }));
+  const std::string first = low.ask(with_script({"submit", "--bid", "3"}, "date +%s%N; sleep 0.3"));
+  const std::string second =
+      low.ask(with_script({"submit", "--bid", "2"}, "date +%s%N; sleep 0.3"));
+  const std::string last = high.ask(with_script({"submit", "--bid", "9"}, "date +%s%N; sleep 0.3"));
+  // Once that is the reason, the seller has had the advert for some time.
+  REQUIRE(eventually([&] { return mentions(high.job(last).dump(), "has room"); }));
   grid.open_gate();
   REQUIRE(low.run({"wait", second}).code == 0);
   REQUIRE(high.run({"wait", last}).code == 0);
@@ -45,7 +50,7 @@ TEST_CASE("under spot, a higher bid takes the core from a running job, which run
   const std::string evicted =
       low.ask(with_script({"submit", "--bid", "2", "--retries", "0"}, grid.gate() + "true"));
   REQUIRE(low.reaches(evicted, "active"));
-  const std::string winner = high.ask({"submit", "--bid", "5", "--", "true"});
+  const std::string winner = high.ask({"submit", "--bid", "5", "--", "sleep", "0.3"});
   REQUIRE(high.run({"wait", winner}).code == 0);
   CHECK(price_paid(high, winner) == 2);
   grid.open_gate();
@@ -61,7 +66,7 @@ TEST_CASE("a lone bid on nodes pays what each auction says") {
     Grid grid;
     grid.add("seller", trader(1, market));
     const GridNode& buyer = grid.add("buyer", trader(0, market));
-    const std::string id = buyer.ask({"submit", "--bid", "8", "--", "true"});
+    const std::string id = buyer.ask({"submit", "--bid", "8", "--", "sleep", "0.3"});
     REQUIRE(buyer.run({"wait", id}).code == 0);
     CHECK(price_paid(buyer, id) == price);
   }

@@ -68,6 +68,16 @@ TEST_CASE("a formula sees its rivals' posted prices") {
   CHECK(price_at(results, 150) == 6.07);
 }
 
+TEST_CASE("a zip seller does not take a rival's work for its owner as a sale") {
+  ScenarioBuilder builder = priced_by("zip");
+  builder.add_resource(1, 1, 500);
+  builder.scenario.users[0].owns = sims::Scenario::resource_party(1);
+  for (int task = 0; task < 20; ++task) {
+    builder.add_task(20 * task, 5);
+  }
+  CHECK(price_at(builder.run(), 380) < 2 * 1.35);
+}
+
 TEST_CASE("a formula's random numbers follow the seed") {
   ScenarioBuilder builder = priced_by("random");
   builder.add_task(100, 1);

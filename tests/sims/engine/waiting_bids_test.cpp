@@ -27,7 +27,7 @@ class OneCore : public ScenarioBuilder {
   }
 };
 
-double start_of(const sims::TaskResult& task) {
+double start_second(const sims::TaskResult& task) {
   return std::round(to_seconds(task.period.start));
 }
 
@@ -44,7 +44,7 @@ TEST_CASE("a later high bid passes earlier low ones, and pays the best bid that 
   for (const auto& [task, start, price] :
        {std::tuple(0, 0, 1), {4, 10, 4}, {3, 20, 3}, {1, 30, 1}, {2, 40, 1}}) {
     CAPTURE(task);
-    CHECK(start_of(tasks[task]) == start);
+    CHECK(start_second(tasks[task]) == start);
     CHECK(tasks[task].price.credits() == doctest::Approx(price).epsilon(1e-4));
   }
 }
@@ -60,6 +60,32 @@ TEST_CASE("a bid that can wait lets an urgent one pass, unless it is five times 
     CHECK(tasks[1].outcome == Outcome::kOnTime);
     CHECK(tasks[2].outcome == urgent_outcome);
   }
+}
+
+TEST_CASE("a winner pays no more than its rival bid, and no less for a distant deadline") {
+  for (const auto& [own_deadline, rival_deadline] :
+       {std::pair(kNever, at(20.5)), {at(86'400), kNever}}) {
+    OneCore market;
+    market.bid(0, 10, 0);
+    market.bid(1, 10, 30, own_deadline);
+    market.bid(2, 10, 5, rival_deadline);
+    CHECK(market.run().tasks[1].price.credits() == doctest::Approx(5));
+  }
+}
+
+TEST_CASE("a wide bid that cannot use an idle core does not set its price") {
+  ScenarioBuilder builder("late-binding");
+  builder.rules->pricing = "fixed";
+  builder.add_resource(4);
+  builder.add_user();
+  builder.add_task(0, 100, 3);
+  builder.add_task(1, 10, 4).bid = Price::from_credits(50);
+  sims::ScenarioTask& narrow = builder.add_task(5, 10);
+  narrow.user = 1;
+  narrow.bid = Price::from_credits(40);
+  const sims::TaskResult result = builder.run().tasks[2];
+  CHECK(start_second(result) == 5);
+  CHECK(result.price.credits() == 1);
 }
 
 TEST_CASE("a user's own bids do not raise its price") {
@@ -78,7 +104,7 @@ TEST_CASE("a bid of the posted price is the same as none") {
       market.bid(2 * task, 10, task % 2);
     }
     const sims::Results results = market.run();
-    CHECK(std::ranges::is_sorted(results.tasks, {}, start_of));
+    CHECK(std::ranges::is_sorted(results.tasks, {}, start_second));
     CHECK(results.revenue == credits(60));
   }
 }
@@ -102,8 +128,8 @@ TEST_CASE("bids below the posted price hold up nobody, and are called once it fa
   }
   market.add_task(5, 1);
   const auto tasks = market.run().tasks;
-  CHECK(start_of(tasks.back()) == 5);
-  CHECK(std::abs(start_of(tasks.front()) - 105) <= 5);
+  CHECK(start_second(tasks.back()) == 5);
+  CHECK(std::abs(start_second(tasks.front()) - 105) <= 5);
   CHECK(std::ranges::count(tasks, Outcome::kOnTime, &sims::TaskResult::outcome) == 1101);
 }
 
@@ -112,7 +138,7 @@ TEST_CASE("a task that cannot pay is not called again until it can") {
   market.rules->pricing = "time < 10000 ? 3 : 1";
   market.bid(0, 10, 0).budget = credits(10);
   const sims::Results results = market.run();
-  CHECK(std::abs(start_of(results.tasks[0]) - 10005) <= 5);
+  CHECK(std::abs(start_second(results.tasks[0]) - 10005) <= 5);
   CHECK(results.messages < 50);
 }
 
@@ -126,7 +152,7 @@ TEST_CASE("in a continuous auction, a trade is at the price of the order that ca
   CHECK(tasks[0].price.credits() == 1);
   CHECK(tasks[1].price.credits() == 3);
   CHECK(tasks[2].price.credits() == 7);
-  CHECK(start_of(tasks[2]) == 10);
+  CHECK(start_second(tasks[2]) == 10);
 }
 
 TEST_CASE("a seller's own auction prices the bids that come to it as adverts") {
@@ -149,10 +175,10 @@ TEST_CASE("under spot, a higher bid evicts the lowest and pays it, and the evict
   market.scenario.retries = 0;
   const auto tasks = market.run().tasks;
   CHECK(tasks[0].attempts == 1);
-  CHECK(start_of(tasks[2]) == 20);
+  CHECK(start_second(tasks[2]) == 20);
   CHECK(tasks[2].price.credits() == 2);
   CHECK(tasks[1].attempts == 2);
-  CHECK(start_of(tasks[1]) == 30);
+  CHECK(start_second(tasks[1]) == 30);
   CHECK(tasks[1].cost == credits(150));
 }
 
@@ -162,8 +188,12 @@ TEST_CASE("under spot, a task is evicted when the posted price passes its bid") 
   market.bid(0, 100, 2);
   const sims::TaskResult task = market.run().tasks[0];
   CHECK(task.attempts == 2);
-  CHECK(std::abs(start_of(task) - 200) <= 5);
+  CHECK(std::abs(start_second(task) - 200) <= 5);
   CHECK(task.cost == credits(100));
+  for (const bool check : {true, false}) {
+    market.scenario.check = check;
+    CHECK(std::abs(to_seconds(market.run().fault_impact.wasted_work) - 50) < 5);
+  }
 }
 
 TEST_CASE("under spot, a task is not evicted by the price that it has raised itself") {
