@@ -66,9 +66,8 @@ TEST_CASE("each stage of a pipeline may update the same file") {
   const GridNode& node = grid.add("alone");
   std::string id =
       node.ask(with_script({"submit", "--output", "state"}, grid.gate() + "echo 1 >state"));
-  for (const std::string stage : {"2", "3"}) {
-    id = node.ask(with_script({"submit", "--input-from", id, "--output", "state"},
-                              "echo " + stage + " >>state"));
+  for (const char* stage : {"echo 2 >>state", "echo 3 >>state"}) {
+    id = node.ask(with_script({"submit", "--input-from", id, "--output", "state"}, stage));
   }
   grid.open_gate();
   CHECK(node.run({"wait", id}).code == 0);
