@@ -27,8 +27,13 @@ class Payables {
   /// How much more could be held for the seller.
   Money credit_left(Party seller) const {
     const Money most = limit(seller);
-    return most == Money::unlimited() ? most
-                                      : std::max(most - ledger_->committed_to(seller), Money{});
+    // A seller may have named a total or a limit that is too large to add to, so compare first.
+    const Money debt = ledger_->paid.total(seller) - ledger_->received.total(seller);
+    const Money room = most - ledger_->paid.held(seller);
+    if (most == Money::unlimited() || (debt < Money{} && room > Money::unlimited() + debt)) {
+      return Money::unlimited();
+    }
+    return debt < room ? room - debt : Money{};
   }
   void hold(Party seller, Money change, Context& context);
   /// Puts back a hold that was in force before a restart.

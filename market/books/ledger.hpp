@@ -48,10 +48,6 @@ class Ledger {
   void set_own_limit(Party peer, Money limit) { limits_to_change(peer).own = limit; }
   void set_peers_limit(Party peer, Money limit) { limits_to_change(peer).peers = limit; }
 
-  /// Our net debt to the peer, with all holds.
-  Money committed_to(Party peer) const {
-    return paid.total(peer) + paid.held(peer) - received.total(peer);
-  }
   /// Whether our net debt to the peer, with all holds and `more`, stays within both limits.
   bool may_buy(Party peer, Money more) const;
   /// Whether the peer's net debt to us, with all holds and `more`, stays within our own limit.

@@ -18,7 +18,12 @@ void show_journal(Auditor& auditor, const GridNode& node) {
     }
   });
   records.each_payment([&](const nodes::LedgerLine& line) { note(line.paid); });
-  std::ranges::for_each(records.standing(), note);
+  for (const Fact& fact : records.standing()) {
+    // The end of a failed job also stands, and was noted above.
+    if (!std::holds_alternative<JobEnded>(fact)) {
+      note(fact);
+    }
+  }
 }
 
 }  // namespace

@@ -43,7 +43,8 @@ void check_folder(const GridNode& node, Breaches& breaches) {
   for (const std::filesystem::path& leaf : leaves_under(node.folder())) {
     const std::filesystem::path name = leaf.lexically_relative(node.folder());
     const bool kept = *name.begin() == "logs"
-                          ? leaf.filename() == "out" && !mentions(name.string(), "/.")
+                          ? (leaf.filename() == "out" || leaf.filename() == "delivered") &&
+                                !mentions(name.string(), "/.")
                           : !name.has_parent_path() || is_directory(leaf);
     if (!kept) {
       breaches.push_back(leaf.string() + " is left behind");
